@@ -1,0 +1,54 @@
+//! Checks. They change nothing but the count of holds and the note of what the gate has asked for.
+
+use super::{Call, Gate};
+use crate::format::Phrase;
+use crate::schema;
+use crate::verdict::{Check, Entry, Remedy, Slot, Verdict};
+
+impl Gate<'_> {
+    /// Decides on one batch of calls, all or nothing.
+    pub fn check_calls(&mut self, calls: &[Call<'_>]) -> Verdict<'_> {
+        let limit = usize::from(self.pack.capacity().calls.get());
+        let mut machine = self.machine(calls);
+        if calls.len() > limit {
+            machine.calls = &[];
+            machine.report(
+                Entry::new(Check::Schema, Remedy::Revise, None),
+                Phrase::TooManyCalls,
+                &[Slot::Number(limit)],
+            );
+        }
+        machine.check_schemas();
+        if machine.scratch.findings.is_empty() {
+            machine.check_policy();
+            machine.check_progress();
+        }
+        let (decision, refusal) = machine.decide();
+        Verdict::new(self.pack, &self.scratch, decision, refusal)
+    }
+
+    /// Whether a call would pass the schema check. It looks at no rule, gives no reasons and counts no hold.
+    pub fn passes_schema(&mut self, call: Call<'_>) -> bool {
+        self.scratch.begin(self.pack.capacity().steps.get() as usize);
+        let found = self.pack.find_tool(call.name.as_bytes());
+        found.is_some_and(|(_, tool)| schema::passes(self.pack, tool, &call, &self.state, &mut self.scratch))
+    }
+
+    /// Decides on a reply before it is spoken. A reply may come sentence by sentence, with
+    /// [`agent_said`](Self::agent_said) after each; what is owed falls due with the final one.
+    pub fn check_reply(&mut self, text: &str, is_final: bool) -> Verdict<'_> {
+        let limit = self.pack.capacity().reply_bytes.get() as usize;
+        let mut machine = self.machine(&[]);
+        if text.len() > limit {
+            machine.report(
+                Entry::new(Check::Schema, Remedy::Revise, None),
+                Phrase::ReplyTooLong,
+                &[Slot::Number(limit)],
+            );
+        } else if is_final && !machine.state.debts().is_empty() {
+            machine.check_disclosure(text);
+        }
+        let (decision, refusal) = machine.decide();
+        Verdict::new(self.pack, &self.scratch, decision, refusal)
+    }
+}

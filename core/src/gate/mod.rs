@@ -1,0 +1,112 @@
+//! The gate: one conversation, its checks and its events.
+
+mod calls;
+mod checks;
+mod host;
+
+use crate::error::Error;
+use crate::expr::Machine;
+use crate::pack::Pack;
+use crate::scratch::Scratch;
+use crate::state::State;
+
+/// A tool call, as the model wrote it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Call<'a> {
+    /// The tool's name.
+    pub name: &'a str,
+    /// JSON text. Blank text means `{}`.
+    pub arguments: &'a str,
+}
+
+impl<'a> Call<'a> {
+    #[inline]
+    pub(crate) fn argument_bytes(&self) -> &'a [u8] {
+        let bytes = self.arguments.as_bytes();
+        if crate::json::scan::space(bytes, 0) == bytes.len() { b"{}" } else { bytes }
+    }
+}
+
+/// Names a call from its dispatch to its return. No ticket is 0.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[must_use = "the gate needs it when the tool returns"]
+pub struct Ticket(pub u32);
+
+/// How a call ended.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Outcome<'a> {
+    /// The tool answered with this JSON or plain text. The policy says which answers mean failure.
+    Result(&'a str),
+    /// The tool failed, and changed nothing that can be counted on.
+    Failed,
+    /// Nobody knows whether it took effect, as after a timeout.
+    Unknown,
+}
+
+/// One conversation, in memory that the caller owns.
+///
+/// A turn goes like this:
+///
+/// 1. [`user_said`](Self::user_said).
+/// 2. [`check_calls`](Self::check_calls) for each batch that the model proposes. If it allows, then for each call
+///    [`dispatched`](Self::dispatched) and later [`tool_returned`](Self::tool_returned). If it holds, the findings go
+///    back to the model.
+/// 3. [`check_reply`](Self::check_reply), and once the reply has been spoken, [`agent_said`](Self::agent_said).
+///
+/// The host's own events may come at any time.
+pub struct Gate<'a> {
+    pack: &'a Pack<'a>,
+    state: State<'a>,
+    scratch: Scratch<'a>,
+}
+
+impl<'a> Gate<'a> {
+    /// Starts a conversation. The memory needs no alignment, and at least the sizes that the pack states.
+    pub fn new(pack: &'a Pack<'a>, state: &'a mut [u8], scratch: &'a mut [u8]) -> Result<Self, Error> {
+        let mut gate = Self::over(pack, state, scratch)?;
+        gate.state.initialize(pack);
+        Ok(gate)
+    }
+
+    /// Goes on with the conversation in `state`, which a gate of the same pack has left there.
+    #[inline]
+    pub fn resume(pack: &'a Pack<'a>, state: &'a mut [u8], scratch: &'a mut [u8]) -> Result<Self, Error> {
+        let gate = Self::over(pack, state, scratch)?;
+        if gate.state.head.pack == pack.header.checksum { Ok(gate) } else { Err(Error::ForeignState) }
+    }
+
+    #[inline]
+    fn over(pack: &'a Pack<'a>, state: &'a mut [u8], scratch: &'a mut [u8]) -> Result<Self, Error> {
+        let state = State::new(pack.capacity(), state).ok_or(Error::MemoryTooSmall)?;
+        Ok(Self { pack, state, scratch: Scratch::new(pack.capacity(), scratch).ok_or(Error::MemoryTooSmall)? })
+    }
+
+    /// Wipes the conversation and all facts, for the next user. Missing capabilities stay missing.
+    pub fn reset(&mut self) {
+        self.state.wipe();
+        self.scratch.wipe();
+    }
+
+    /// The user has spoken, which starts a turn.
+    pub fn user_said(&mut self, _text: &str) {
+        self.state.start_turn();
+    }
+
+    /// The user has really heard this, which after a barge-in is less than the reply.
+    pub fn agent_said(&mut self, text: &str) -> Result<(), Error> {
+        let limit = self.pack.capacity().reply_bytes.get() as usize;
+        if text.len() > limit {
+            return Err(Error::ReplyTooLong(limit));
+        }
+        if !self.state.debts().is_empty() {
+            self.machine(&[]).pay_debts(text);
+        }
+        Ok(())
+    }
+
+    #[inline]
+    fn machine<'m>(&'m mut self, calls: &'m [Call<'m>]) -> Machine<'m, 'a> {
+        self.scratch.begin(self.pack.capacity().steps.get() as usize);
+        Machine::new(self.pack, &mut self.state, &mut self.scratch, calls)
+    }
+}

@@ -1,0 +1,14 @@
+//! One small hash that gives the same value on every target.
+
+#[inline]
+pub(crate) fn mix(state: u64, word: u64) -> u64 {
+    let product = (state ^ word).wrapping_mul(0x9e37_79b9_7f4a_7c15);
+    (product ^ (product >> 29)).wrapping_add(0x2545_f491)
+}
+
+#[inline]
+pub(crate) fn of_bytes(bytes: &[u8]) -> u64 {
+    let (words, rest) = bytes.as_chunks();
+    let state = words.iter().fold(bytes.len() as u64, |state, word| mix(state, u64::from_le_bytes(*word)));
+    mix(state, rest.iter().fold(0, |word, byte| word << 8 | u64::from(*byte)))
+}

@@ -1,0 +1,10 @@
+//! The policy's state machine: what calls do to the state, and which calls the state permits.
+
+mod effects;
+mod fixes;
+mod needs;
+mod order;
+mod plan;
+mod rules;
+
+pub(crate) use plan::{Claim, Step, call_fingerprint};

@@ -1,0 +1,131 @@
+//! From a condition that is unknown to the lookups that would settle it.
+
+use super::plan::call_fingerprint;
+use crate::expr::{EXHAUSTED, FIRST_NEED, INVALID, MISSING, Machine, Need, Source, Value};
+use crate::format::{Input, Offer, Phrase, Rule, Span};
+use crate::memory::bit;
+use crate::state::Fate;
+use crate::verdict::{Check, Entry, Remedy, Slot};
+
+/// Why a rule does not hold, from what is easiest to mend.
+#[derive(Clone, Copy)]
+pub(super) enum Doubt {
+    /// Lookups have been asked for.
+    Reading,
+    Unavailable(Need),
+    /// A row that no result has shown, in a table that has no lookup.
+    NotLookedUp(Need),
+    /// The reasons that name no variable. With none, the rule is plainly false.
+    Fault(u32),
+}
+
+/// Why the gate cannot offer a call.
+pub(super) enum NoOffer {
+    /// The tool, or a parameter that the call needs, is gone.
+    Missing,
+    Unknown(u32),
+}
+
+impl Machine<'_, '_> {
+    /// Asks for every lookup that bears on `reasons`, and for those that their arguments need in turn.
+    pub(super) fn resolve(&mut self, rule: &Rule, mut reasons: u32) -> Doubt {
+        let faults = reasons & (bit(FIRST_NEED) as u32 - 1);
+        let (mut reading, mut doubt, mut done) = (false, None, bit(FIRST_NEED) as u32 - 1);
+        while reasons & !done != 0 {
+            let position = (reasons & !done).trailing_zeros() as usize;
+            done |= bit(position) as u32;
+            let Some(need) = self.scratch.needs.get(position - FIRST_NEED).copied() else {
+                return Doubt::Fault(EXHAUSTED);
+            };
+            match self.ask_for(rule, need) {
+                Ok(()) => reading = true,
+                Err((found, further)) => {
+                    reasons |= further;
+                    // What stands in a lookup's way explains more than the value that it would have read.
+                    if further >> FIRST_NEED == 0 || doubt.is_none() {
+                        doubt = Some(found);
+                    }
+                }
+            }
+        }
+        if reading { Doubt::Reading } else { doubt.unwrap_or(Doubt::Fault(faults)) }
+    }
+
+    /// Files a `read`. Fails with why it cannot, and with the doubts of its lookups' arguments.
+    fn ask_for(&mut self, rule: &Rule, need: Need) -> Result<(), (Doubt, u32)> {
+        let pack = self.pack;
+        let variable = pack.variable(need.variable.get()).ok_or((Doubt::Fault(INVALID), 0))?;
+        if need.unavailable == 0 && variable.lookups.is_empty() && !need.key.is_empty() {
+            return Err((Doubt::NotLookedUp(need), 0));
+        }
+        let mut further = 0;
+        for lookup in variable.lookups.of(pack.tables.offers).iter().filter(|_| need.unavailable == 0) {
+            let (item, start) = (self.input(Input::Item as usize), self.scratch.arena.top);
+            let key =
+                if need.key.is_empty() { Value::Unknown(MISSING) } else { self.load(Source::KEYS, need.key.start()) };
+            self.give(Input::Item, key);
+            let offer = self.spell_out(lookup);
+            self.give(Input::Item, item);
+            match offer {
+                Ok(arguments) if !self.was_in_vain(lookup.tool.get(), arguments, need) => {
+                    let name =
+                        |tool: Option<&crate::format::Tool>| Slot::Pack(tool.map(|tool| tool.name).unwrap_or_default());
+                    let slots = [
+                        name(self.tool_of(self.root())),
+                        Slot::Pack(variable.label),
+                        name(pack.tool(lookup.tool.get())),
+                    ];
+                    let entry = Entry::new(Check::Policy, Remedy::Read, Some(self.root()))
+                        .offering(lookup.tool.get(), arguments);
+                    let (entry, filed) = (self.worded(entry, Phrase::Unread, &slots), self.scratch.findings.len());
+                    self.file(entry.of_rule(rule));
+                    if self.scratch.findings.len() == filed {
+                        self.scratch.arena.top = start;
+                    }
+                    return Ok(());
+                }
+                Err(NoOffer::Unknown(reasons)) => further |= reasons,
+                Ok(_) | Err(NoOffer::Missing) => self.scratch.arena.top = start,
+            }
+        }
+        Err((Doubt::Unavailable(need), further))
+    }
+
+    fn root(&self) -> usize {
+        self.current(self.step).root.into()
+    }
+
+    /// Whether this very lookup has come back in this turn, since the variable last changed, without showing it.
+    fn was_in_vain(&self, tool: u32, arguments: Span, need: Need) -> bool {
+        let past = self.state.past(call_fingerprint(tool, self.scratch.arena.get(arguments)));
+        past.is_some_and(|past| !past.is(Fate::Open) && past.number >= need.since)
+    }
+
+    /// Keeps the arguments of a lookup or fix. The gate offers no call that it would hold for its schema.
+    pub(super) fn spell_out(&mut self, offer: &Offer) -> Result<Span, NoOffer> {
+        let tool = self.pack.tool(offer.tool.get()).ok_or(NoOffer::Missing)?;
+        if self.state.lack(self.pack, tool, &[]).is_some() {
+            return Err(NoOffer::Missing);
+        }
+        let arguments = self.run_and_keep(offer.arguments.get()).map_err(NoOffer::Unknown)?;
+        if self.state.lack(self.pack, tool, self.scratch.arena.get(arguments)).is_some() {
+            return Err(NoOffer::Missing);
+        }
+        if self.admits_offer(tool, arguments) { Ok(arguments) } else { Err(NoOffer::Unknown(INVALID)) }
+    }
+
+    pub(super) fn explain_need(&mut self, rule: &Rule, doubt: Doubt, need: Need) {
+        let tool = self.tool_of(self.root()).copied().unwrap_or_default();
+        let label = self.pack.variable(need.variable.get()).map(|variable| variable.label).unwrap_or_default();
+        let (remedy, phrase, last) = match doubt {
+            Doubt::NotLookedUp(_) => {
+                let key = self.keep(&mut |sources, out| out.bytes(need.key.of(sources.keys)));
+                (Remedy::Revise, Phrase::NotLookedUp, Slot::Arena(key.unwrap_or_default()))
+            }
+            _ => (Remedy::Tell, Phrase::Unavailable, Slot::Pack(tool.action)),
+        };
+        let entry = Entry::new(Check::Policy, remedy, Some(self.root()));
+        let entry = self.worded(entry, phrase, &[Slot::Pack(tool.name), Slot::Pack(label), last]);
+        self.file(entry.of_rule(rule));
+    }
+}

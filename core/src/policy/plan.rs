@@ -1,0 +1,144 @@
+//! The batch as a plan: its calls and the gate's additions, and what each would write.
+
+use zerocopy::little_endian::{U32, U64};
+
+use crate::expr::{MISSING, Machine, Source, Value};
+use crate::format::{Effect, Input, NONE, Span, Tool, Variable};
+use crate::hash;
+use crate::json::{self, Json};
+use crate::memory::{Arena, record};
+
+record! {
+    /// A call of the plan. The proposed calls come first.
+    pub(crate) struct Step {
+        pub(crate) tool: U32,
+        /// Of an addition, its arguments in the arena.
+        pub(super) arguments: Span,
+        /// The step whose rule added it, and the proposed call that all goes back to.
+        pub(super) parent: u8,
+        pub(super) root: u8,
+        /// 1 if it is only there to find out what else should be read.
+        pub(super) speculative: u8,
+        /// 0, or why it is no longer part of the plan.
+        pub(super) dropped: u8,
+        /// The steps that have to run before it.
+        pub(super) prerequisites: U64,
+        pub(crate) stage: u8,
+    }
+}
+
+impl Step {
+    #[inline]
+    pub(crate) fn proposed(tool: u32, index: usize) -> Self {
+        Self { tool: tool.into(), parent: index as u8, root: index as u8, ..Self::default() }
+    }
+}
+
+record! {
+    /// A write that a step would make. Key and value are in the arena.
+    pub(crate) struct Claim {
+        pub(crate) step: u8,
+        pub(crate) variable: U32,
+        /// 0 if the result will show what was written.
+        pub(super) predicted: u8,
+        /// Empty for a plain variable, and for rows that only the result will name.
+        pub(crate) key: Span,
+        /// Empty if only the result will show it.
+        pub(crate) value: Span,
+    }
+}
+
+impl Claim {
+    #[inline]
+    pub(crate) fn touches(&self, variable: u32, key: Span, arena: &Arena<'_>) -> bool {
+        self.variable == variable && (self.key.is_empty() || key.is_empty() || arena.get(self.key) == arena.get(key))
+    }
+
+    pub(super) fn conflicts_with(&self, other: &Self, arena: &Arena<'_>) -> bool {
+        self.step != other.step
+            && self.touches(other.variable.get(), other.key, arena)
+            && (self.value.is_empty() || arena.get(self.value) != arena.get(other.value))
+    }
+}
+
+/// The same for calls of one tool with equal arguments, which must be JSON.
+pub(crate) fn call_fingerprint(tool: u32, arguments: &[u8]) -> u64 {
+    hash::mix(json::fingerprint(Json::root(arguments)), tool.into())
+}
+
+impl<'a> Machine<'_, 'a> {
+    pub(crate) fn tool_of(&self, step: usize) -> Option<&'a Tool> {
+        self.pack.tool(self.scratch.steps.get(step)?.tool.get())
+    }
+
+    pub(crate) fn fingerprint_of(&self, index: usize) -> u64 {
+        let step = self.scratch.steps.get(index).copied().unwrap_or_default();
+        let arguments =
+            self.calls.get(index).map_or(self.scratch.arena.get(step.arguments), |call| call.argument_bytes());
+        call_fingerprint(step.tool.get(), arguments)
+    }
+
+    /// Makes a step's arguments the input.
+    pub(crate) fn focus(&mut self, index: usize) {
+        let arguments = match self.scratch.steps.get(index).filter(|_| index >= self.calls.len()) {
+            Some(addition) => Value::Json(Source::ARENA, addition.arguments.start() as u32),
+            None => self.load_root(Source(index as u8)),
+        };
+        self.step = index;
+        self.give(Input::Args, arguments);
+    }
+
+    /// Adds the claims of the step in focus. Fails if there is no room for them.
+    pub(super) fn predict(&mut self, tool: &Tool) -> Option<()> {
+        for effect in tool.effects.of(self.pack.tables.effects).iter().filter(|_| tool.writes == 1) {
+            if let Some(claim) = self.claim(effect) {
+                self.scratch.claims.push(claim)?;
+            }
+        }
+        Some(())
+    }
+
+    /// Whether a step sets something that has since been set otherwise, so that doing it again is no mere repeat.
+    pub(crate) fn would_change_state(&mut self, index: usize, tool: &Tool) -> bool {
+        self.focus(index);
+        tool.effects.of(self.pack.tables.effects).iter().any(|effect| {
+            let claim = self.claim(effect).filter(|claim| !claim.value.is_empty());
+            claim.zip(self.pack.variable(effect.variable.get())).is_some_and(|(claim, variable)| {
+                self.state.differs(variable, self.scratch.arena.get(claim.key), self.scratch.arena.get(claim.value))
+            })
+        })
+    }
+
+    /// What an effect would write, as far as the arguments tell. One that may apply counts as writing something.
+    pub(super) fn claim(&mut self, effect: &Effect) -> Option<Claim> {
+        let variable = self.pack.variable(effect.variable.get())?;
+        let applies = self.test(effect.when.get());
+        if applies == Ok(false) {
+            return None;
+        }
+        let key = if effect.each == NONE { self.key_of(effect) } else { Err(MISSING) };
+        let is_certain = effect.predicted == 1 && applies.is_ok() && key.is_ok();
+        let value = if is_certain { self.value_of(effect, variable).unwrap_or_default() } else { Span::default() };
+        let Effect { variable, predicted, .. } = *effect;
+        Some(Claim { step: self.step as u8, variable, predicted, key: key.unwrap_or_default(), value })
+    }
+
+    pub(super) fn key_of(&mut self, effect: &Effect) -> Result<Span, u32> {
+        if effect.key == NONE { Ok(Span::default()) } else { self.run_and_keep(effect.key.get()) }
+    }
+
+    pub(super) fn value_of(&mut self, effect: &Effect, variable: &Variable) -> Result<Span, u32> {
+        let start = self.scratch.arena.top;
+        let value = self.run(effect.value.get());
+        self.shape(value, variable, start)
+    }
+
+    /// Keeps a value from `start` on as the variable stores it.
+    pub(crate) fn shape(&mut self, value: Value, variable: &Variable, start: usize) -> Result<Span, u32> {
+        let item = self.input(Input::Item as usize);
+        self.give(Input::Item, value);
+        let shaped = self.run(variable.shape.get());
+        self.give(Input::Item, item);
+        self.keep_value(shaped, start)
+    }
+}

@@ -1,0 +1,99 @@
+//! What the user has yet to be told.
+
+use zerocopy::little_endian::{U32, U64};
+
+use super::{OpenCall, State};
+use crate::memory::{between, clip, compact, copy, record};
+
+const NAME_BYTES: usize = 40;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Owed {
+    UnknownField,
+    FailedWrite,
+    UnknownOutcome,
+}
+
+record! {
+    /// The start of a field's key, or of the name of a tool outside the pack.
+    struct Name {
+        length: u8,
+        // `Default` stops at arrays of 32.
+        bytes: [[u8; 8]; NAME_BYTES / 8],
+    }
+}
+
+record! {
+    pub(crate) struct Debt {
+        kind: u8,
+        pub(crate) tool: U32,
+        pub(crate) subject: U32,
+        name: Name,
+        /// Calls from this number on can make it good, if they match the three fields below.
+        since: U32,
+        /// 0 if any success of the tool does.
+        exact: u8,
+        target: U64,
+        effects: U32,
+    }
+}
+
+impl Debt {
+    pub(crate) fn new(kind: Owed, call: &OpenCall, subject: u32, name: &[u8]) -> Self {
+        let name = clip(name, NAME_BYTES);
+        let mut debt = Self { kind: kind as u8, tool: call.tool, subject: subject.into(), ..Self::default() };
+        debt.name.length = name.len() as u8;
+        copy(debt.name.bytes.as_flattened_mut(), name);
+        (debt.exact, debt.target, debt.effects) = (call.valid, call.target, call.effects);
+        debt
+    }
+
+    pub(crate) fn is(&self, kind: Owed) -> bool {
+        self.kind == kind as u8
+    }
+
+    pub(crate) fn name(&self) -> &[u8] {
+        between(self.name.bytes.as_flattened(), 0, self.name.length.into())
+    }
+
+    fn says_the_same(&self, other: &Self) -> bool {
+        (self.kind, self.tool, self.subject, self.name) == (other.kind, other.tool, other.subject, other.name)
+    }
+}
+
+impl State<'_> {
+    #[inline]
+    pub(crate) fn debts(&self) -> &[Debt] {
+        self.debts.get(..self.head.debt_count.get().into()).unwrap_or_default()
+    }
+
+    pub(crate) fn owe(&mut self, debt: Debt) {
+        let debt = Debt { since: self.next_call().into(), ..debt };
+        let length = self.debts().len();
+        let is_twin = |other: &Debt| other.says_the_same(&debt) && Debt { since: debt.since, ..*other } == debt;
+        let index = self.debts().iter().position(is_twin).unwrap_or(length);
+        if let Some(slot) = self.debts.get_mut(index) {
+            *slot = debt;
+            self.head.debt_count += u16::from(index == length);
+        } else if let Some(like) = self.debts.iter_mut().find(|other| other.says_the_same(&debt)) {
+            // It now stands for two calls, so only telling the user settles it.
+            like.since = u32::MAX.into();
+        } else {
+            self.head.debts_overflowed = 1;
+        }
+    }
+
+    /// Drops what a successful call has made good: an earlier failure to do the same, or an earlier unknown answer to
+    /// the same question. A first attempt that may have taken effect as well is still owed.
+    pub(crate) fn make_good(&mut self, call: &OpenCall) {
+        self.retain_debts(&mut |debt| {
+            let covered = debt.exact == 0 || debt.target == call.target && debt.effects & !call.effects == 0;
+            debt.is(Owed::UnknownOutcome) || debt.tool != call.tool || call.number < debt.since || !covered
+        });
+    }
+
+    pub(crate) fn retain_debts(&mut self, keep: &mut dyn FnMut(&Debt) -> bool) {
+        let debts = self.debts.get_mut(..self.head.debt_count.get().into()).unwrap_or_default();
+        self.head.debt_count = (compact(debts, keep) as u16).into();
+    }
+}

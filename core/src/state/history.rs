@@ -1,0 +1,157 @@
+//! Calls in flight, the calls of this turn, and the calls that the gate has asked for.
+
+use zerocopy::little_endian::{U32, U64};
+
+use super::{Owed, State, Turn};
+use crate::memory::{compact, record};
+
+record! {
+    /// A call that was dispatched and has not returned.
+    pub(crate) struct OpenCall {
+        /// 0 in a free slot.
+        pub(crate) number: U32,
+        pub(crate) tool: U32,
+        pub(crate) writes: u8,
+        /// 1 if its arguments passed the schema. If not, nothing is known about what it touches.
+        pub(crate) valid: u8,
+        pub(crate) fingerprint: U64,
+        /// A hash of what it acts on, and the set of its tool's effects that apply.
+        pub(crate) target: U64,
+        pub(crate) effects: U32,
+        pub(crate) turn: U32,
+        pub(crate) time: U64,
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Fate {
+    Open,
+    Succeeded,
+    Failed,
+    Unknown,
+}
+
+record! {
+    /// All dispatches of one tool with equal arguments.
+    pub(crate) struct Past {
+        pub(crate) fingerprint: U64,
+        pub(crate) tool: U32,
+        pub(crate) writes: u8,
+        /// The number and the [`Fate`] of the latest.
+        pub(crate) number: U32,
+        fate: u8,
+        /// 1 if any of them succeeded.
+        pub(crate) succeeded: u8,
+        /// How many there have been since something changed.
+        pub(crate) repeats: u8,
+        /// A hash of the latest result.
+        result: U32,
+    }
+}
+
+impl Past {
+    pub(crate) fn is(&self, fate: Fate) -> bool {
+        self.fate == fate as u8
+    }
+}
+
+record! {
+    /// A call that a finding has offered.
+    pub(crate) struct Asked {
+        fingerprint: U64,
+        /// 1 if it is a lookup or a fix that has not been dispatched since.
+        wanted: u8,
+    }
+}
+
+impl State<'_> {
+    #[inline]
+    pub(crate) fn history(&self) -> &[Past] {
+        self.history.get(..self.head.history_length.get().into()).unwrap_or_default()
+    }
+
+    fn history_mut(&mut self) -> &mut [Past] {
+        self.history.get_mut(..self.head.history_length.get().into()).unwrap_or_default()
+    }
+
+    pub(crate) fn past(&self, fingerprint: u64) -> Option<&Past> {
+        self.history().iter().find(|past| past.fingerprint == fingerprint)
+    }
+
+    pub(crate) fn note_dispatch(&mut self, call: &OpenCall) {
+        let joins_a_step = self.open.iter().any(|open| open.number != 0 && open.turn == call.turn);
+        let turn = &mut self.head.this_turn;
+        if !joins_a_step {
+            (turn.steps, turn.step_counted) = (turn.steps.get().saturating_add(1).into(), 0);
+        }
+        self.asked.iter_mut().filter(|asked| asked.fingerprint == call.fingerprint).for_each(|asked| asked.wanted = 0);
+
+        let OpenCall { fingerprint, tool, writes, number, .. } = *call;
+        let length = self.history().len();
+        let index = self.history().iter().position(|past| past.fingerprint == fingerprint).unwrap_or(length);
+        let Some(past) = self.history.get_mut(index) else {
+            self.head.this_turn.history_overflowed = 1;
+            return;
+        };
+        if index == length {
+            *past = Past { fingerprint, tool, writes, ..Past::default() };
+            self.head.history_length += 1;
+        }
+        (past.number, past.fate, past.repeats) = (number, Fate::Open as u8, past.repeats.saturating_add(1));
+    }
+
+    pub(crate) fn note_return(&mut self, call: &OpenCall, fate: Fate, result: u32) {
+        let succeeded = fate == Fate::Succeeded;
+        if call.turn == self.head.turn {
+            let turn = &mut self.head.this_turn;
+            let failures = turn.failures.get().saturating_add(u16::from(turn.step_counted == 0));
+            (turn.failures, turn.step_counted) = (if succeeded { 0 } else { failures }.into(), 1);
+        }
+        for past in self.history_mut() {
+            if past.fingerprint == call.fingerprint {
+                past.succeeded |= u8::from(succeeded);
+                if succeeded && past.result != result {
+                    past.repeats = 1;
+                }
+                if past.number == call.number || fate == Fate::Unknown {
+                    (past.fate, past.result) = (fate as u8, result.into());
+                }
+            } else if succeeded && call.writes == 1 {
+                past.repeats = 0;
+            }
+        }
+    }
+
+    /// A write stays in the history while it may yet take effect unbeknown to the user.
+    pub(crate) fn start_turn(&mut self) {
+        self.head.turn = self.head.turn.get().wrapping_add(1).into();
+        self.head.this_turn = Turn::default();
+        let debts = self.debts.get(..self.head.debt_count.get().into()).unwrap_or_default();
+        let untold = |past: &Past| debts.iter().any(|debt| debt.is(Owed::UnknownOutcome) && debt.tool == past.tool);
+        let history = self.history.get_mut(..self.head.history_length.get().into()).unwrap_or_default();
+        let length = compact(history, |past| {
+            past.writes == 1 && (past.is(Fate::Open) || past.is(Fate::Unknown) && untold(past))
+        });
+        self.head.history_length = (length as u16).into();
+        self.history_mut().iter_mut().for_each(|past| (past.succeeded, past.repeats) = (0, 0));
+    }
+
+    fn asked(&self) -> &[Asked] {
+        self.asked.get(..self.head.this_turn.asked_count.get().into()).unwrap_or_default()
+    }
+
+    /// Whether the gate has asked for this call and is still waiting for it.
+    pub(crate) fn wants(&self, fingerprint: u64) -> bool {
+        self.asked().iter().any(|asked| asked.fingerprint == fingerprint && asked.wanted == 1)
+    }
+
+    /// Returns whether this is the first time in the turn. Once there is no room left, it never is.
+    pub(crate) fn note_offer(&mut self, fingerprint: u64, wanted: bool) -> bool {
+        let length = self.asked().len();
+        let index = self.asked().iter().position(|asked| asked.fingerprint == fingerprint).unwrap_or(length);
+        let Some(slot) = self.asked.get_mut(index) else { return false };
+        *slot = Asked { fingerprint: fingerprint.into(), wanted: wanted.into() };
+        self.head.this_turn.asked_count += u16::from(index == length);
+        index == length
+    }
+}

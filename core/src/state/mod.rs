@@ -1,0 +1,114 @@
+//! What a gate remembers of one conversation, in bytes that the caller owns.
+
+mod capabilities;
+mod debts;
+mod history;
+mod variables;
+
+pub(crate) use capabilities::Lack;
+pub(crate) use debts::{Debt, Owed};
+pub(crate) use history::{Asked, Fate, OpenCall, Past};
+pub(crate) use variables::{Cell, Origin, Reading, Stored};
+use zerocopy::IntoBytes;
+use zerocopy::little_endian::{U16, U32, U64};
+
+use crate::format::Capacity;
+use crate::memory::{carve, copy, record};
+use crate::pack::Pack;
+
+record! {
+    pub(crate) struct Head {
+        /// The checksum of the pack that this state is laid out for.
+        pub(crate) pack: U32,
+        /// 1 if holds never turn into refusals.
+        pub(crate) shadow: u8,
+        /// How many calls have been dispatched. A call's number orders it against readings and writes.
+        pub(crate) calls: U32,
+        /// The host's time in milliseconds.
+        pub(crate) now: U64,
+        pub(crate) turn: U32,
+        pub(crate) this_turn: Turn,
+        pub(crate) history_length: U16,
+        pub(crate) debt_count: U16,
+        /// 1 if a debt found no room.
+        pub(crate) debts_overflowed: u8,
+    }
+}
+
+record! {
+    /// What starts afresh when the user speaks.
+    pub(crate) struct Turn {
+        pub(crate) holds: u8,
+        pub(crate) asked_count: U16,
+        pub(crate) steps: U16,
+        /// Steps in a row in which no call has succeeded and one has failed.
+        pub(crate) failures: U16,
+        /// 1 once the latest step has had its effect on `failures`.
+        pub(crate) step_counted: u8,
+        /// 1 if a call found no room in the history.
+        pub(crate) history_overflowed: u8,
+    }
+}
+
+pub(crate) struct State<'a> {
+    pub(crate) head: &'a mut Head,
+    pub(crate) open: &'a mut [OpenCall],
+    /// The arguments that each open call will need, in equal shares.
+    pub(crate) kept: &'a mut [u8],
+    history: &'a mut [Past],
+    asked: &'a mut [Asked],
+    debts: &'a mut [Debt],
+    /// One bit for each tool and parameter that is missing now.
+    missing: &'a mut [u8],
+    pub(crate) variables: &'a mut [u8],
+}
+
+impl<'a> State<'a> {
+    pub(crate) fn size(capacity: &Capacity) -> usize {
+        let per_call = size_of::<OpenCall>() + capacity.kept_bytes.get() as usize + size_of::<Asked>();
+        size_of::<Head>()
+            + usize::from(capacity.calls.get()) * per_call
+            + usize::from(capacity.history.get()) * size_of::<Past>()
+            + usize::from(capacity.debts.get()) * size_of::<Debt>()
+            + capacity.capabilities.get().div_ceil(8) as usize
+            + capacity.variable_bytes.get() as usize
+    }
+
+    #[inline]
+    pub(crate) fn new(capacity: &Capacity, mut memory: &'a mut [u8]) -> Option<Self> {
+        let (memory, calls) = (&mut memory, usize::from(capacity.calls.get()));
+        Some(Self {
+            head: carve(memory, 1)?.first_mut()?,
+            open: carve(memory, calls)?,
+            kept: carve(memory, calls * capacity.kept_bytes.get() as usize)?,
+            history: carve(memory, capacity.history.get().into())?,
+            asked: carve(memory, calls)?,
+            debts: carve(memory, capacity.debts.get().into())?,
+            missing: carve(memory, capacity.capabilities.get().div_ceil(8) as usize)?,
+            variables: carve(memory, capacity.variable_bytes.get() as usize)?,
+        })
+    }
+
+    pub(crate) fn initialize(&mut self, pack: &Pack<'_>) {
+        *self.head = Head { pack: pack.header.checksum, ..Head::default() };
+        copy(self.missing, pack.tables.missing);
+        self.wipe();
+    }
+
+    /// Forgets the conversation. Call numbers go on, so that an old ticket never fits a new call.
+    pub(crate) fn wipe(&mut self) {
+        let Head { pack, shadow, calls, now, .. } = *self.head;
+        *self.head = Head { pack, shadow, calls, now, ..Head::default() };
+        self.open.as_mut_bytes().fill(0);
+        self.kept.fill(0);
+        self.history.as_mut_bytes().fill(0);
+        self.asked.as_mut_bytes().fill(0);
+        self.debts.as_mut_bytes().fill(0);
+        self.variables.fill(0);
+    }
+
+    /// The number that the next call will get.
+    pub(crate) fn next_call(&self) -> u32 {
+        self.head.calls.get().saturating_add(1)
+    }
+}

@@ -1,0 +1,64 @@
+//! A verdict as JSON, the same byte for byte on every target.
+
+use super::{Finding, Text, Verdict};
+use crate::json::write_escaped;
+use crate::memory::Writer;
+
+impl Verdict<'_> {
+    /// Writes one line of JSON and returns its length, or fails with the length that `buffer` needs.
+    pub fn write_json(&self, buffer: &mut [u8]) -> Result<usize, usize> {
+        let out = &mut Writer::new(buffer);
+        string(b"{\"verdict\":", Text::finished(self.decision.name().as_bytes()), out);
+        out.bytes(b",\"findings\":");
+        list(self.findings(), out, finding);
+        if self.order().len() > 1 {
+            out.bytes(b",\"order\":");
+            list(self.order(), out, |stage, out| list(stage, out, |call, out| out.number(call as u64)));
+        }
+        if let Some(say) = self.say() {
+            string(b",\"say\":", say, out);
+        }
+        out.byte(b'}');
+        out.written().map(<[u8]>::len).ok_or(out.length)
+    }
+}
+
+fn finding(finding: Finding<'_>, out: &mut Writer<'_>) {
+    let name = |key, name: &str, out: &mut Writer<'_>| string(key, Text::finished(name.as_bytes()), out);
+    name(b"{\"check\":", finding.check.name(), out);
+    name(b",\"rule\":", finding.rule, out);
+    if let Some(call) = finding.call {
+        out.bytes(b",\"call\":");
+        out.number(call as u64);
+    }
+    name(b",\"remedy\":", finding.remedy.name(), out);
+    string(b",\"text\":", finding.text, out);
+    if let Some(offer) = finding.offer {
+        name(b",\"calls\":[{\"name\":", offer.name, out);
+        out.bytes(b",\"arguments\":");
+        // A correction keeps the model's white space, in which a line break would split the line.
+        offer.arguments.bytes().filter(|byte| *byte >= b' ').for_each(|byte| out.byte(byte));
+        out.bytes(b"}]");
+    }
+    if let Some(say) = finding.say {
+        string(b",\"say\":", say, out);
+    }
+    out.byte(b'}');
+}
+
+fn list<T>(items: impl Iterator<Item = T>, out: &mut Writer<'_>, write: impl Fn(T, &mut Writer<'_>)) {
+    out.byte(b'[');
+    for (index, item) in items.enumerate() {
+        out.bytes(if index == 0 { b"" } else { b"," });
+        write(item, out);
+    }
+    out.byte(b']');
+}
+
+#[inline(never)]
+fn string(key: &[u8], text: Text<'_>, out: &mut Writer<'_>) {
+    out.bytes(key);
+    out.byte(b'"');
+    text.for_each_piece(&mut |piece| piece.iter().for_each(|byte| write_escaped(*byte, out)));
+    out.byte(b'"');
+}

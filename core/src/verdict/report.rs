@@ -1,0 +1,172 @@
+//! Filing findings. A finding is templates from the pack and values in the arena; no text is put together here.
+
+use zerocopy::little_endian::U32;
+
+use super::{Check, Remedy};
+use crate::expr::{Machine, Value};
+use crate::format::{Message, NONE, Phrase, Rule, Span};
+use crate::memory::{Arena, Writer, record};
+
+/// Ends each value. It is in no UTF-8 text.
+pub(super) const SEPARATOR: u8 = 0xff;
+
+/// How much of a value is quoted.
+const QUOTED_BYTES: usize = 240;
+
+pub(super) const NO_CALL: u8 = u8::MAX;
+
+record! {
+    /// A template in the pack and its values in the arena.
+    pub(crate) struct Sentence {
+        pub(super) template: Span,
+        pub(super) values: Span,
+    }
+}
+
+record! {
+    /// A finding as it is stored.
+    pub(crate) struct Entry {
+        pub(crate) check: u8,
+        pub(crate) remedy: u8,
+        pub(crate) call: u8,
+        /// Of an addition, its step.
+        pub(crate) step: u8,
+        pub(crate) rule: Span,
+        /// The text is these two together.
+        pub(crate) lead: Sentence,
+        pub(crate) tail: Sentence,
+        pub(crate) say: Sentence,
+        /// The call that it offers, if any.
+        pub(crate) tool: U32,
+        pub(crate) arguments: Span,
+    }
+}
+
+impl Entry {
+    pub(crate) fn new(check: Check, remedy: Remedy, call: Option<usize>) -> Self {
+        let call = call.map_or(NO_CALL, |call| call as u8);
+        Self { check: check as u8, remedy: remedy as u8, call, tool: NONE.into(), ..Self::default() }
+    }
+
+    pub(crate) fn offering(self, tool: u32, arguments: Span) -> Self {
+        Self { tool: tool.into(), arguments, ..self }
+    }
+
+    pub(crate) fn of_rule(self, rule: &Rule) -> Self {
+        Self { rule: rule.id, ..self }
+    }
+
+    pub(crate) fn asks_to(&self, remedy: Remedy) -> bool {
+        self.remedy == remedy as u8
+    }
+
+    pub(crate) fn is_from(&self, check: Check) -> bool {
+        self.check == check as u8
+    }
+
+    pub(crate) fn call(&self) -> Option<usize> {
+        (self.call != NO_CALL).then_some(self.call.into())
+    }
+
+    /// Whether it tells the model nothing that `other` does not.
+    fn repeats(&self, other: &Self, arena: &Arena<'_>) -> bool {
+        let same = |one: Span, other: Span| arena.get(one) == arena.get(other);
+        let same_sentence =
+            |one: Sentence, other: Sentence| one.template == other.template && same(one.values, other.values);
+        self.remedy == other.remedy
+            && self.tool == other.tool
+            && same(self.arguments, other.arguments)
+            && (self.asks_to(Remedy::Read)
+                || self.call == other.call
+                    && same_sentence(self.lead, other.lead)
+                    && same_sentence(self.tail, other.tail))
+    }
+}
+
+/// A value for a template.
+#[derive(Clone, Copy)]
+pub(crate) enum Slot<'s> {
+    Pack(Span),
+    /// These two may be long, and are shortened.
+    Clipped(&'s [u8]),
+    Arena(Span),
+    Number(usize),
+}
+
+impl Machine<'_, '_> {
+    /// If there is no room for the values, the sentence goes without.
+    #[inline(never)]
+    fn values(&mut self, slots: &[Slot<'_>]) -> Span {
+        let pack = self.pack;
+        let quote = |text: &[u8], out: &mut Writer<'_>| {
+            let quoted = crate::memory::clip(text, QUOTED_BYTES);
+            out.bytes(quoted);
+            out.bytes(if quoted.len() < text.len() { "…".as_bytes() } else { b"" });
+        };
+        let values = self.scratch.arena.keep(&mut |arena, out| {
+            for slot in slots {
+                match *slot {
+                    Slot::Pack(span) => out.bytes(pack.text(span)),
+                    Slot::Clipped(text) => quote(text, out),
+                    Slot::Arena(span) => quote(span.of(arena).trim_ascii_end(), out),
+                    Slot::Number(number) => out.number(number as u64),
+                }
+                out.byte(SEPARATOR);
+            }
+        });
+        values.unwrap_or_default()
+    }
+
+    /// A phrase's text for the model.
+    pub(crate) fn sentence(&mut self, phrase: Phrase, slots: &[Slot<'_>]) -> Sentence {
+        Sentence { template: self.pack.wording(phrase).text, values: self.values(slots) }
+    }
+
+    /// A phrase's text for the user.
+    pub(crate) fn spoken(&mut self, phrase: Phrase, slots: &[Slot<'_>]) -> Sentence {
+        Sentence { template: self.pack.wording(phrase).say, values: self.values(slots) }
+    }
+
+    /// A rule's own text, with its expressions as they stand now.
+    pub(crate) fn message(&mut self, message: &Message) -> Sentence {
+        let (start, unknown) = (self.scratch.arena.top, self.pack.text(self.pack.wording(Phrase::Unknown).text));
+        for hole in message.holes.of(self.pack.tables.links) {
+            let end = self.scratch.arena.top;
+            let value = self.run(hole.get());
+            let shown = self.keep(&mut |sources, out| {
+                match (value, sources.string(value)) {
+                    (_, Some(string)) => string.write(out),
+                    (Value::Unknown(_), _) => out.bytes(unknown),
+                    _ => sources.write(value, out),
+                }
+                out.clip(0, QUOTED_BYTES);
+                out.byte(SEPARATOR);
+            });
+            self.scratch.arena.lower(shown.unwrap_or_default(), end);
+            if shown.is_none() {
+                break;
+            }
+        }
+        Sentence { template: message.template, values: Span::new(start, self.scratch.arena.top - start) }
+    }
+
+    pub(crate) fn worded(&mut self, entry: Entry, phrase: Phrase, slots: &[Slot<'_>]) -> Entry {
+        let (wording, lead) = (self.pack.wording(phrase), self.sentence(phrase, slots));
+        Entry { rule: wording.id, lead, say: Sentence { template: wording.say, ..lead }, ..entry }
+    }
+
+    #[inline(never)]
+    pub(crate) fn report(&mut self, entry: Entry, phrase: Phrase, slots: &[Slot<'_>]) {
+        let entry = self.worded(entry, phrase, slots);
+        self.file(entry);
+    }
+
+    /// A finding that has no room is left for the next verdict; this one is a hold already.
+    #[inline(never)]
+    pub(crate) fn file(&mut self, entry: Entry) {
+        let scratch = &mut *self.scratch;
+        if !scratch.findings.iter().any(|other| entry.repeats(other, &scratch.arena)) {
+            scratch.findings.push(entry);
+        }
+    }
+}
