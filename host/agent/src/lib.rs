@@ -1,0 +1,21 @@
+//! The gate for hosts that have chat messages.
+//!
+//! [`read_recordings`] turns files into [`Conversation`]s of [`Message`]s. [`Packs`] finds the pack for a
+//! conversation's tools, and [`Replayer`] runs it through a [`Chat`], which turns messages into the core's events and
+//! checks.
+
+#![forbid(unsafe_code)]
+
+mod chat;
+mod error;
+mod message;
+mod packs;
+mod recording;
+mod replay;
+
+pub use chat::Chat;
+pub use error::Error;
+pub use message::{HostEvent, Message, ToolCall};
+pub use packs::{Packs, Setup};
+pub use recording::{Conversation, Recording, read_recordings};
+pub use replay::{Replayer, Step, Warning};

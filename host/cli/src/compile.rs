@@ -1,0 +1,55 @@
+//! `groundgate compile`.
+
+use std::io::Write;
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+
+use atomic_write_file::AtomicWriteFile;
+use miette::{IntoDiagnostic, Result, WrapErr, bail};
+
+use crate::inputs::{Inputs, Source, is_pack};
+use crate::terminal::{counted, plain};
+
+/// Check a policy and its tools, and write the pack that a gate loads
+#[derive(clap::Args)]
+pub(crate) struct Arguments {
+    #[command(flatten)]
+    inputs: Inputs,
+
+    /// Where to write the pack. Without it, nothing is written
+    #[arg(short, long, value_name = "FILE")]
+    out: Option<PathBuf>,
+}
+
+pub(crate) fn run(Arguments { inputs, out }: &Arguments) -> Result<ExitCode> {
+    let compiled = match (inputs.source()?, inputs.tools()?) {
+        (Source::Policy(policy), tools) => policy.compile(tools.as_ref(), &inputs.options())?,
+        (Source::Pack(pack), None) => pack,
+        (Source::Pack(_), Some(_)) => bail!("a pack cannot be compiled for other tools; give its policy"),
+    };
+    if let Some(path) = out {
+        write(path, compiled.bytes()).wrap_err_with(|| format!("cannot write {}", path.display()))?;
+    }
+    let pack = compiled.pack();
+    let rules: std::collections::HashSet<_> = pack.tables().rules.iter().map(|rule| rule.id).collect();
+    let name = if pack.name().is_empty() { String::new() } else { format!("{}: ", plain(pack.name())) };
+    anstream::println!(
+        "{name}{}, {}. The pack has {} bytes (checksum {:08x}); a gate needs {} bytes of state and {} of scratch.",
+        counted(pack.tables().tools.len(), "tool"),
+        counted(rules.len(), "rule"),
+        compiled.bytes().len(),
+        pack.checksum(),
+        pack.state_bytes(),
+        pack.scratch_bytes(),
+    );
+    Ok(ExitCode::SUCCESS)
+}
+
+fn write(path: &Path, bytes: &[u8]) -> Result<()> {
+    // A slip of the hand must not replace the policy, or anything else, with a pack.
+    if path.metadata().is_ok_and(|file| file.len() > 0 || !file.is_file()) && !is_pack(path) {
+        bail!("something that is not a pack is there; remove it or choose another name");
+    }
+    let mut file = AtomicWriteFile::open(path).into_diagnostic()?;
+    file.write_all(bytes).and_then(|()| file.commit()).into_diagnostic()
+}

@@ -1,0 +1,138 @@
+//! `groundgate replay`.
+
+use std::fs::File;
+use std::io::{self, BufWriter, IsTerminal, Read, Write};
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+
+use groundgate_agent::{Conversation, Packs, Recording, Replayer, Step, read_recordings};
+use indicatif::{ProgressBar, ProgressStyle};
+use miette::{IntoDiagnostic, Result, WrapErr};
+use serde_json::Value;
+
+use crate::inputs::{Inputs, Source};
+use crate::lines::Lines;
+use crate::report::Report;
+use crate::terminal::plain;
+
+/// Input of more bytes than this gets a progress bar.
+const LONG_INPUT: u64 = 8 << 20;
+
+/// Check recorded conversations, and show what would have been held
+#[derive(clap::Args)]
+#[command(after_help = "Exit status: 0; 1 with --strict when something was held; 2 when input was bad.")]
+pub(crate) struct Arguments {
+    #[command(flatten)]
+    inputs: Inputs,
+
+    /// Print one line of JSON for each conversation
+    #[arg(long)]
+    json: bool,
+
+    /// Exit with status 1 if anything was held
+    #[arg(long)]
+    strict: bool,
+
+    /// Conversations as JSON, or result files of CAR-bench, tau-bench or tau2-bench. `-` is standard input
+    #[arg(required = true, value_name = "FILE")]
+    files: Vec<PathBuf>,
+}
+
+/// A way to print a replay. Each method that has `out` appends to it.
+pub(crate) trait Format {
+    fn step(&mut self, conversation: &Conversation<'_>, step: &Step<'_>);
+    /// Ends a conversation. With an error, its steps do not count.
+    fn end(&mut self, id: &Value, place: &str, error: Option<&str>, out: &mut Vec<u8>) -> io::Result<()>;
+    fn summary(&self, _out: &mut dyn Write) -> io::Result<()> {
+        Ok(())
+    }
+}
+
+struct Run {
+    replayer: Replayer,
+    format: Box<dyn Format>,
+    out: Box<dyn Write>,
+    progress: ProgressBar,
+    held: bool,
+    bad_input: bool,
+}
+
+pub(crate) fn run(arguments: &Arguments) -> Result<ExitCode> {
+    let inputs = &arguments.inputs;
+    let packs = match inputs.source()? {
+        Source::Policy(policy) => Packs::of_policy(policy, inputs.tools()?, inputs.options())?,
+        Source::Pack(pack) => Packs::of_pack(pack, inputs.tools()?).into_diagnostic()?,
+    };
+    let bytes = arguments.files.iter().filter_map(|path| path.metadata().ok()).map(|file| file.len()).sum();
+    let style = ProgressStyle::with_template("{wide_bar} {bytes} of {total_bytes}, {eta} left").into_diagnostic()?;
+    let progress = if bytes > LONG_INPUT { ProgressBar::new(bytes).with_style(style) } else { ProgressBar::hidden() };
+    let (format, out): (Box<dyn Format>, Box<dyn Write>) = match arguments.json {
+        true => (Box::new(Lines::default()), Box::new(io::stdout())),
+        false => (Box::new(Report::default()), Box::new(anstream::stdout())),
+    };
+    let out = Box::new(BufWriter::with_capacity(1 << 16, out));
+    let mut run = Run { replayer: Replayer::new(packs), format, out, progress, held: false, bad_input: false };
+    match run.all(&arguments.files) {
+        // Whoever reads the output has seen enough.
+        Err(error) if error.kind() == io::ErrorKind::BrokenPipe => {}
+        other => other.into_diagnostic().wrap_err("cannot write the output")?,
+    }
+    Ok(ExitCode::from(if run.bad_input { crate::BAD_INPUT } else { u8::from(arguments.strict && run.held) }))
+}
+
+impl Run {
+    fn all(&mut self, files: &[PathBuf]) -> io::Result<()> {
+        for path in files {
+            self.file(path)?;
+        }
+        self.progress.finish_and_clear();
+        self.format.summary(&mut self.out)?;
+        self.out.flush()
+    }
+
+    /// Fails only if the output cannot be written.
+    fn file(&mut self, path: &Path) -> io::Result<()> {
+        let is_stdin = path == Path::new("-");
+        let input: io::Result<Box<dyn Read>> =
+            if is_stdin { Ok(Box::new(io::stdin())) } else { File::open(path).map(|file| Box::new(file) as _) };
+        let (name, mut count, mut output_failed) =
+            (if is_stdin { "standard input".into() } else { path.to_string_lossy() }, 0, false);
+        let read = input.and_then(|input| {
+            read_recordings(self.progress.wrap_read(input), |recording| {
+                count += 1;
+                self.conversation(&name, recording, is_stdin).inspect_err(|_| output_failed = true)
+            })
+        });
+        let problem = match read {
+            Err(error) if output_failed => return Err(error),
+            Err(error) => format!("cannot read {name}: {error}"),
+            Ok(()) if count == 0 => format!("{name} has no conversations"),
+            Ok(()) => return Ok(()),
+        };
+        self.bad_input = true;
+        self.progress.suspend(|| anstream::eprintln!("error: {}", plain(problem)));
+        Ok(())
+    }
+
+    fn conversation(&mut self, file: &str, recording: Recording<'_>, is_awaited: bool) -> io::Result<()> {
+        let place = format!("{file}:{}", recording.line);
+        let result = recording.conversation.and_then(|conversation| {
+            self.replayer.replay(&conversation, |step| {
+                self.held |= !step.verdict.allows();
+                self.format.step(&conversation, &step);
+            })
+        });
+        for warning in result.iter().flatten() {
+            self.progress.suspend(|| anstream::eprintln!("warning: {}", plain(format_args!("{place}: {warning}"))));
+        }
+        self.bad_input |= result.is_err();
+        let error = result.err().map(|error| format!("{place}: {error}"));
+        let id = if recording.id.is_null() { place.as_str().into() } else { recording.id };
+        let mut text = Vec::new();
+        self.format.end(&id, &place, error.as_deref(), &mut text)?;
+        if !text.is_empty() && (is_awaited || !self.progress.is_hidden() && io::stdout().is_terminal()) {
+            return self.progress.suspend(|| self.out.write_all(&text).and_then(|()| self.out.flush()));
+        }
+        self.out.write_all(&text)
+    }
+}

@@ -1,0 +1,93 @@
+//! Tells whether a live tool list is one that a pack was compiled for, less some tools and parameters.
+
+use std::collections::HashMap;
+
+use groundgate_core::Pack;
+use groundgate_core::format::checksum;
+use serde_json::{Value, json};
+
+use super::{Capability, Tool, ToolList};
+use crate::schema::keywords::{self, ANNOTATIONS};
+
+impl ToolList {
+    /// Whether each of the pack's tools and parameters is in this list. Fails with the name of a tool that the pack
+    /// does not have, or has with another schema. Descriptions and other annotations make no difference.
+    pub fn availability(&self, pack: &Pack<'_>) -> Result<Vec<(Capability, bool)>, &str> {
+        let mut live: HashMap<&str, &Tool> = self.tools.iter().map(|tool| (tool.name.as_str(), tool)).collect();
+        let (tables, mut availability) = (pack.tables(), Vec::new());
+        for record in tables.tools {
+            let name = pack.str(record.name);
+            let mut note = |parameter: Option<&str>, is_there| {
+                availability
+                    .push((Capability { tool: name.to_owned(), parameter: parameter.map(str::to_owned) }, is_there));
+            };
+            let Some(tool) = live.remove(name) else {
+                note(None, false);
+                continue;
+            };
+            let properties =
+                tables.nodes.get(record.schema.get() as usize).map(|root| root.properties).unwrap_or_default();
+            let parameters = properties.of(tables.properties).iter().map(|property| Some(pack.str(property.name)));
+            let hashes = tables.interfaces.iter().skip(record.capability.get() as usize);
+            let mut interface = tool.interface();
+            for (parameter, hash) in [None].into_iter().chain(parameters).zip(hashes).filter(|(_, hash)| **hash != 0) {
+                match interface.remove(&parameter) {
+                    Some(other) if other != hash.get() => return Err(&tool.name),
+                    found => note(parameter, found.is_some()),
+                }
+            }
+            if !interface.is_empty() {
+                return Err(&tool.name);
+            }
+        }
+        self.names().find(|name| live.contains_key(name)).map_or(Ok(availability), Err)
+    }
+}
+
+impl Tool {
+    /// A hash for each parameter, and one for the rest of the schema. None of them is 0.
+    pub(crate) fn interface(&self) -> HashMap<Option<&str>, u32> {
+        let hash = |value: &Value| checksum(value.to_string().as_bytes()).max(1);
+        let mut schema = self.schema.clone();
+        strip(&mut schema);
+        let mut interface = HashMap::new();
+        if let Some(root) = schema.as_object_mut() {
+            let (properties, required) = (root.remove("properties").unwrap_or_default(), root.remove("required"));
+            let mut required = if let Some(Value::Array(names)) = required { names } else { Vec::new() };
+            // The arguments are closed, so to forbid a name changes nothing.
+            root.retain(|keyword, value| keyword != "additionalProperties" || *value != false);
+            for (name, _) in self.schema["properties"].as_object().into_iter().flatten().filter(|(_, it)| **it != false)
+            {
+                let is_required = required.extract_if(.., |other| other == name).count() > 0;
+                interface.insert(Some(name.as_str()), hash(&json!([properties[name], is_required])));
+            }
+            root.insert("required".to_owned(), required.into());
+            root.sort_keys();
+        }
+        interface.insert(None, hash(&schema));
+        interface
+    }
+}
+
+/// Takes out annotations, and puts in order what has none.
+fn strip(schema: &mut Value) {
+    let Some(schema) = schema.as_object_mut() else { return };
+    schema.retain(|keyword, value| {
+        !(ANNOTATIONS.contains(&keyword.as_str()) || keyword == "required" && *value == json!([]))
+    });
+    schema.sort_keys();
+    if let Some(Value::Array(names)) = schema.get_mut("required") {
+        names.sort_by_key(Value::to_string);
+    }
+    for (keyword, value) in schema {
+        match (keywords::holds_schemas(keyword), value) {
+            (Some(true), Value::Object(named)) => {
+                named.sort_keys();
+                named.values_mut().for_each(strip);
+            }
+            (Some(_), Value::Array(listed)) => listed.iter_mut().for_each(strip),
+            (Some(_), single) => strip(single),
+            (None, _) => {}
+        }
+    }
+}
