@@ -3,7 +3,7 @@
 use crate::expr::Machine;
 use crate::format::{Phrase, Tool};
 use crate::state::Fate;
-use crate::verdict::{Check, Entry, Remedy, Slot};
+use crate::verdict::{Check, Heading, Remedy, Slot};
 
 impl Machine<'_, '_> {
     #[inline]
@@ -35,34 +35,34 @@ impl Machine<'_, '_> {
     #[inline(never)]
     fn check_call_progress(&mut self, index: usize, tool: &Tool, stalled: &mut Option<Phrase>) {
         let (name, limits) = (Slot::Pack(tool.name), self.pack.header.progress);
-        let entry = |remedy| Entry::new(Check::Progress, remedy, Some(index));
+        let heading = |remedy| Heading::new(Check::Progress, remedy, Some(index));
         if tool.writes == 1 && self.has_refused() {
-            return self.report(entry(Remedy::Tell), Phrase::WritesRefused, &[name]);
+            return self.report(heading(Remedy::Tell), Phrase::WritesRefused, &[name]);
         }
         if tool.writes == 1 && self.state.head.debts_overflowed == 1 {
             return self.report(
-                Entry::new(Check::Disclosure, Remedy::Tell, Some(index)),
+                Heading::new(Check::Disclosure, Remedy::Tell, Some(index)),
                 Phrase::TooManyDebts,
                 &[name],
             );
         }
         let (fingerprint, once) = (self.fingerprint_of(index), tool.writes == 1 && tool.repeatable == 0);
         if once && self.is_duplicate(index, fingerprint) {
-            return self.report(entry(Remedy::Revise), Phrase::DuplicateWrite, &[name]);
+            return self.report(heading(Remedy::Revise), Phrase::DuplicateWrite, &[name]);
         }
         if self.state.wants(fingerprint) {
             return;
         }
         if let Some(phrase) = stalled.take() {
-            return self.report(entry(Remedy::Tell), phrase, &[Slot::Number(limits.failures.get().into())]);
+            return self.report(heading(Remedy::Tell), phrase, &[Slot::Number(limits.failures.get().into())]);
         }
         let Some(past) = self.state.past(fingerprint).copied() else { return };
         if tool.writes == 1 && past.is(Fate::Unknown) || once && past.is(Fate::Open) {
-            self.report(entry(Remedy::Ask), Phrase::UnsettledWrite, &[name, Slot::Pack(tool.action)]);
+            self.report(heading(Remedy::Ask), Phrase::UnsettledWrite, &[name, Slot::Pack(tool.action)]);
         } else if once && past.succeeded == 1 && !self.would_change_state(index, tool) {
-            self.report(entry(Remedy::Revise), Phrase::RepeatedWrite, &[name]);
+            self.report(heading(Remedy::Revise), Phrase::RepeatedWrite, &[name]);
         } else if u16::from(past.repeats) >= limits.repeats.get() {
-            self.report(entry(Remedy::Revise), Phrase::RepeatedCall, &[name, Slot::Number(past.repeats.into())]);
+            self.report(heading(Remedy::Revise), Phrase::RepeatedCall, &[name, Slot::Number(past.repeats.into())]);
         }
     }
 

@@ -21,6 +21,7 @@ pub(crate) struct Scratch<'a> {
     pub(crate) claims: List<'a, Claim>,
     pub(crate) needs: List<'a, Need>,
     pub(crate) keys: Arena<'a>,
+    pub(crate) draft: &'a mut Entry,
     pub(crate) findings: List<'a, Entry>,
     pub(crate) arena: Arena<'a>,
     pub(crate) budget: Budget,
@@ -35,7 +36,7 @@ impl<'a> Scratch<'a> {
             + capacity.claims.get() as usize * size_of::<Claim>()
             + MAX_NEEDS * size_of::<Need>()
             + KEY_BYTES
-            + (calls + SPARE_FINDINGS) * size_of::<Entry>()
+            + (1 + calls + SPARE_FINDINGS) * size_of::<Entry>()
             + capacity.work_bytes.get() as usize
     }
 
@@ -49,6 +50,7 @@ impl<'a> Scratch<'a> {
             claims: List::new(carve(memory, capacity.claims.get() as usize)?),
             needs: List::new(carve(memory, MAX_NEEDS)?),
             keys: Arena::new(carve(memory, KEY_BYTES)?),
+            draft: carve(memory, 1)?.first_mut()?,
             findings: List::new(carve(memory, calls + SPARE_FINDINGS)?),
             arena: Arena::new(carve(memory, capacity.work_bytes.get() as usize)?),
             budget: Budget(0),

@@ -11,7 +11,7 @@ use crate::json::scan::{byte, space};
 use crate::json::{Json, Str};
 use crate::memory::tail;
 use crate::state::{Debt, OpenCall, Owed};
-use crate::verdict::{Check, Entry, Remedy, Slot};
+use crate::verdict::{Check, Entry, Heading, Remedy, Slot};
 
 impl Machine<'_, '_> {
     /// Owes each field of the result whose value stands for "unknown".
@@ -54,8 +54,8 @@ impl Machine<'_, '_> {
         self.scratch.arena.top = start;
     }
 
-    /// The finding for a debt that a reply leaves unpaid.
-    pub(crate) fn debt_entry(&mut self, index: usize) -> Entry {
+    /// Drafts the finding for a debt that a reply leaves unpaid.
+    pub(crate) fn draft_debt(&mut self, index: usize) -> &Entry {
         let (pack, debt) = (self.pack, self.state.debts().get(index).copied().unwrap_or_default());
         let name = self.scratch.arena.keep(&mut |_, out| words::fold(debt.name(), true, out));
         let name = Slot::Arena(name.unwrap_or_default());
@@ -69,6 +69,6 @@ impl Machine<'_, '_> {
             };
             (if debt.is(Owed::FailedWrite) { Phrase::FailedWrite } else { Phrase::UnknownOutcome }, action)
         };
-        self.worded(Entry::new(Check::Disclosure, Remedy::Tell, None), phrase, &[slot])
+        self.draft(Heading::new(Check::Disclosure, Remedy::Tell, None), phrase, &[slot])
     }
 }

@@ -18,8 +18,8 @@ impl Machine<'_, '_> {
         for index in 0..self.state.debts().len() {
             if !self.state.debts().get(index).is_some_and(|debt| pays(self.pack, self.scratch.arena.get(folded), debt))
             {
-                let entry = self.debt_entry(index);
-                self.file(entry);
+                self.draft_debt(index);
+                self.file();
             }
         }
     }

@@ -83,7 +83,12 @@ impl Machine<'_, '_> {
                     value => self.unary(op, operand, value).unwrap_or(Value::Unknown(INVALID)),
                 },
                 _ => {
-                    let (right, left) = (stack.pop()?, stack.pop()?);
+                    let (op, right) = if op == Op::Field {
+                        (Op::Index, Value::Json(Source::PACK, operand))
+                    } else {
+                        (op, stack.pop()?)
+                    };
+                    let left = stack.pop()?;
                     match left.doubts() | right.doubts() {
                         0 => self.binary(op, left, right).unwrap_or_else(Value::Unknown),
                         reasons => Value::Unknown(reasons),

@@ -3,7 +3,7 @@
 use super::{Call, Gate};
 use crate::format::Phrase;
 use crate::schema;
-use crate::verdict::{Check, Entry, Remedy, Slot, Verdict};
+use crate::verdict::{Check, Heading, Remedy, Slot, Verdict};
 
 impl Gate<'_> {
     /// Decides on one batch of calls, all or nothing.
@@ -13,7 +13,7 @@ impl Gate<'_> {
         if calls.len() > limit {
             machine.calls = &[];
             machine.report(
-                Entry::new(Check::Schema, Remedy::Revise, None),
+                Heading::new(Check::Schema, Remedy::Revise, None),
                 Phrase::TooManyCalls,
                 &[Slot::Number(limit)],
             );
@@ -41,7 +41,7 @@ impl Gate<'_> {
         let mut machine = self.machine(&[]);
         if text.len() > limit {
             machine.report(
-                Entry::new(Check::Schema, Remedy::Revise, None),
+                Heading::new(Check::Schema, Remedy::Revise, None),
                 Phrase::ReplyTooLong,
                 &[Slot::Number(limit)],
             );

@@ -117,6 +117,8 @@ tag! {
         Expect,
         /// True, if the value is known.
         Known,
+        /// The member whose key is the JSON string at this offset of the text.
+        Field,
         Size,
         /// ISO 8601 text to seconds.
         Timestamp,

@@ -6,7 +6,7 @@ use super::rules::Round;
 use crate::expr::Machine;
 use crate::format::{Offer, Phrase, Rule, Span};
 use crate::memory::bit;
-use crate::verdict::{Remedy, Slot};
+use crate::verdict::{Entry, Remedy, Slot};
 
 /// A later fix writes the same variable differently. Adding this one again would go round in circles.
 const SUPERSEDED: u8 = 1;
@@ -45,12 +45,13 @@ impl Machine<'_, '_> {
             }
         }
         // Its words describe the plan without it.
-        let name = self.pack.tool(tool).map(|tool| tool.name).unwrap_or_default();
-        let slots = [Slot::Pack(name), Slot::Arena(arguments)];
-        let entry = (!speculative).then(|| self.rule_entry(rule, Remedy::Add, Phrase::AddFix, &slots));
+        let slots = [self.name_of(tool), Slot::Arena(arguments)];
+        if !speculative {
+            self.draft_rule(rule, Remedy::Add, Phrase::AddFix, &slots);
+        }
 
         let (index, claims) = (self.scratch.steps.len(), self.scratch.claims.len());
-        let (root, speculative) = (self.current(parent).root, speculative.into());
+        let (root, speculative) = (self.root() as u8, speculative.into());
         let step = Step { tool: fix.tool, arguments, parent: parent as u8, root, speculative, ..Step::default() };
         let rivals = self.add_step(step);
         self.focus(parent);
@@ -58,9 +59,10 @@ impl Machine<'_, '_> {
             Some(rivals) if rivals & self.fixed_steps(parent) != 0 => Fix::Conflicts(tool, arguments),
             Some(rivals) if !round.last => {
                 self.supersede(rivals);
-                if let Some(mut entry) = entry {
-                    entry.step = index as u8;
-                    self.file(entry.offering(tool, arguments));
+                if speculative == 0 {
+                    self.scratch.draft.step = index as u8;
+                    self.scratch.draft.offer(tool, arguments);
+                    self.file();
                 }
                 return Fix::Added;
             }
@@ -109,8 +111,7 @@ impl Machine<'_, '_> {
         let reading = findings.iter().any(|entry| entry.asks_to(Remedy::Read));
         let told = findings.iter().filter(|entry| entry.asks_to(Remedy::Tell));
         let hopeless = told.filter_map(|entry| entry.call()).fold(0, |set, call| set | bit(call));
-        let added =
-            |entry: &crate::verdict::Entry| steps.get(usize::from(entry.step)).filter(|_| entry.asks_to(Remedy::Add));
+        let added = |entry: &Entry| steps.get(usize::from(entry.step)).filter(|_| entry.asks_to(Remedy::Add));
         findings.retain(|entry| {
             added(entry).is_none_or(|step| !reading && step.dropped == 0 && hopeless & bit(step.root.into()) == 0)
         });

@@ -5,7 +5,7 @@ use crate::expr::{EXHAUSTED, FIRST_NEED, INVALID, MISSING, Machine, Need, Source
 use crate::format::{Input, Offer, Phrase, Rule, Span};
 use crate::memory::bit;
 use crate::state::Fate;
-use crate::verdict::{Check, Entry, Remedy, Slot};
+use crate::verdict::{Check, Heading, Remedy, Slot};
 
 /// Why a rule does not hold, from what is easiest to mend.
 #[derive(Clone, Copy)]
@@ -68,18 +68,16 @@ impl Machine<'_, '_> {
             self.give(Input::Item, item);
             match offer {
                 Ok(arguments) if !self.was_in_vain(lookup.tool.get(), arguments, need) => {
-                    let name =
-                        |tool: Option<&crate::format::Tool>| Slot::Pack(tool.map(|tool| tool.name).unwrap_or_default());
-                    let slots = [
-                        name(self.tool_of(self.root())),
-                        Slot::Pack(variable.label),
-                        name(pack.tool(lookup.tool.get())),
-                    ];
-                    let entry = Entry::new(Check::Policy, Remedy::Read, Some(self.root()))
-                        .offering(lookup.tool.get(), arguments);
-                    let (entry, filed) = (self.worded(entry, Phrase::Unread, &slots), self.scratch.findings.len());
-                    self.file(entry.of_rule(rule));
-                    if self.scratch.findings.len() == filed {
+                    let slots =
+                        [self.name_of_step(self.root()), Slot::Pack(variable.label), self.name_of(lookup.tool.get())];
+                    let draft = self.draft(
+                        Heading::new(Check::Policy, Remedy::Read, Some(self.root())),
+                        Phrase::Unread,
+                        &slots,
+                    );
+                    draft.rule = rule.id;
+                    draft.offer(lookup.tool.get(), arguments);
+                    if !self.file() {
                         self.scratch.arena.top = start;
                     }
                     return Ok(());
@@ -91,7 +89,8 @@ impl Machine<'_, '_> {
         Err((Doubt::Unavailable(need), further))
     }
 
-    fn root(&self) -> usize {
+    /// The proposed call that the step in focus is there for.
+    pub(super) fn root(&self) -> usize {
         self.current(self.step).root.into()
     }
 
@@ -124,8 +123,8 @@ impl Machine<'_, '_> {
             }
             _ => (Remedy::Tell, Phrase::Unavailable, Slot::Pack(tool.action)),
         };
-        let entry = Entry::new(Check::Policy, remedy, Some(self.root()));
-        let entry = self.worded(entry, phrase, &[Slot::Pack(tool.name), Slot::Pack(label), last]);
-        self.file(entry.of_rule(rule));
+        let heading = Heading::new(Check::Policy, remedy, Some(self.root()));
+        self.draft(heading, phrase, &[Slot::Pack(tool.name), Slot::Pack(label), last]).rule = rule.id;
+        self.file();
     }
 }

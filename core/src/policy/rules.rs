@@ -6,7 +6,7 @@ use super::plan::Step;
 use crate::expr::{MISSING, Machine, PENDING};
 use crate::format::{NONE, Phrase, Rule};
 use crate::memory::bit;
-use crate::verdict::{Check, Entry, Remedy, Sentence, Slot};
+use crate::verdict::{Check, Heading, Remedy, Slot};
 
 /// One round over all rules.
 #[derive(Default)]
@@ -52,8 +52,8 @@ impl Machine<'_, '_> {
         if failed {
             self.settle_additions();
             if self.scratch.findings.is_empty() {
-                let name = Slot::Pack(self.tool_of(0).map(|tool| tool.name).unwrap_or_default());
-                self.report(Entry::new(Check::Policy, Remedy::Revise, None), Phrase::TooComplex, &[name]);
+                let name = self.name_of_step(0);
+                self.report(Heading::new(Check::Policy, Remedy::Revise, None), Phrase::TooComplex, &[name]);
             }
         }
     }
@@ -66,11 +66,11 @@ impl Machine<'_, '_> {
                 continue;
             };
             let step = usize::from(claim.step);
-            let name = |step: usize| Slot::Pack(self.tool_of(step).map(|tool| tool.name).unwrap_or_default());
+
             let label = self.pack.variable(claim.variable.get()).map(|variable| variable.label).unwrap_or_default();
-            let slots = [name(step), name(other.step.into()), Slot::Pack(label)];
+            let slots = [self.name_of_step(step), self.name_of_step(other.step.into()), Slot::Pack(label)];
             if reported & bit(step) == 0 {
-                self.report(Entry::new(Check::Policy, Remedy::Revise, Some(step)), Phrase::ConflictingWrites, &slots);
+                self.report(Heading::new(Check::Policy, Remedy::Revise, Some(step)), Phrase::ConflictingWrites, &slots);
             }
             reported |= bit(step);
         }
@@ -96,9 +96,12 @@ impl Machine<'_, '_> {
     fn run_rule(&mut self, rule: &Rule, round: &mut Round) {
         self.scratch.forget_needs();
         (self.providers, self.spoilers) = (0, 0);
-        let mut judge = |machine: &mut Self| match machine.test(rule.holds.get()) {
-            Ok(true) => {}
-            failed => machine.broken(rule, failed.err().unwrap_or(0), round),
+        let mut judge = |machine: &mut Self| {
+            match machine.test(rule.holds.get()) {
+                Ok(true) => {}
+                failed => machine.broken(rule, failed.err().unwrap_or(0), round),
+            }
+            machine.scratch.forget_needs();
         };
         if rule.each == NONE {
             judge(self);
@@ -135,17 +138,14 @@ impl Machine<'_, '_> {
     #[inline(never)]
     fn explain_rule(&mut self, rule: &Rule, doubt: Doubt, obstacle: Option<Fix>) {
         let pack = self.pack;
-        let name = |tool: u32| Slot::Pack(pack.tool(tool).map(|tool| tool.name).unwrap_or_default());
+
         let (remedy, phrase, slots) = match (obstacle, doubt) {
             (Some(Fix::Missing(tool)), _) => {
                 let action = Slot::Pack(pack.tool(tool).map(|tool| tool.action).unwrap_or_default());
-                let slots = [name(tool), action];
-                let mut entry = self.rule_entry(rule, Remedy::Tell, Phrase::FixMissing, &slots);
-                entry.say = self.spoken(Phrase::FixMissing, &slots);
-                return self.file(entry);
+                (Remedy::Tell, Phrase::FixMissing, [self.name_of(tool), action])
             }
             (Some(Fix::Conflicts(tool, arguments)), _) => {
-                (Remedy::Revise, Phrase::FixConflicts, [name(tool), Slot::Arena(arguments)])
+                (Remedy::Revise, Phrase::FixConflicts, [self.name_of(tool), Slot::Arena(arguments)])
             }
             (_, Doubt::Unavailable(need) | Doubt::NotLookedUp(need)) => return self.explain_need(rule, doubt, need),
             (_, Doubt::Fault(reasons)) => {
@@ -159,23 +159,31 @@ impl Machine<'_, '_> {
             }
             (_, Doubt::Reading) => return,
         };
-        let entry = self.rule_entry(rule, remedy, phrase, &slots);
-        self.file(entry);
+        self.draft_rule(rule, remedy, phrase, &slots);
+        self.file();
     }
 
-    /// A finding in the rule's own words, followed by a phrase.
-    pub(super) fn rule_entry(&mut self, rule: &Rule, remedy: Remedy, phrase: Phrase, slots: &[Slot<'_>]) -> Entry {
-        let mut entry = Entry::new(Check::Policy, remedy, Some(self.current(self.step).root.into()));
-        (entry.rule, entry.lead, entry.tail) = (rule.id, self.message(&rule.text), self.sentence(phrase, slots));
-        entry.say = self.rule_say(rule, entry.lead);
-        entry
-    }
-
-    fn rule_say(&mut self, rule: &Rule, text: Sentence) -> Sentence {
-        match rule.say {
-            say if say.template.is_empty() => self.spoken(Phrase::RuleBroken, &[]),
-            say if say == rule.text => text,
-            say => self.message(&say),
+    /// Drafts a finding in the rule's own words, followed by a phrase.
+    #[inline(never)]
+    pub(super) fn draft_rule(&mut self, rule: &Rule, remedy: Remedy, phrase: Phrase, slots: &[Slot<'_>]) {
+        let draft = self.draft(Heading::new(Check::Policy, remedy, Some(self.root())), phrase, slots);
+        (draft.rule, draft.tail) = (rule.id, draft.lead);
+        self.scratch.draft.lead = self.message(&rule.text);
+        // To `tell` of a missing fix, the phrase says what the user needs to know.
+        if remedy != Remedy::Tell {
+            self.scratch.draft.say = match &rule.say {
+                say if say.template.is_empty() => self.spoken(Phrase::RuleBroken, &[]),
+                say if *say == rule.text => self.scratch.draft.lead,
+                say => self.message(say),
+            };
         }
+    }
+
+    pub(super) fn name_of(&self, tool: u32) -> Slot<'static> {
+        Slot::Pack(self.pack.tool(tool).map(|tool| tool.name).unwrap_or_default())
+    }
+
+    pub(super) fn name_of_step(&self, step: usize) -> Slot<'static> {
+        self.name_of(self.current(step).tool.get())
     }
 }

@@ -8,7 +8,7 @@ use crate::gate::Call;
 use crate::json::{Json, MAX_DEPTH, Malformed, Problem};
 use crate::memory::Writer;
 use crate::state::Lack;
-use crate::verdict::{Check, Entry, Remedy, Slot};
+use crate::verdict::{Check, Heading, Remedy, Slot};
 
 impl Machine<'_, '_> {
     #[cold]
@@ -16,9 +16,9 @@ impl Machine<'_, '_> {
     pub(super) fn explain_schema(&mut self, index: usize, call: &Call<'_>, found: Option<(u32, &Tool)>) {
         let (pack, arguments) = (self.pack, call.argument_bytes());
         let (name, revise) =
-            (Slot::Clipped(call.name.as_bytes()), Entry::new(Check::Schema, Remedy::Revise, Some(index)));
+            (Slot::Clipped(call.name.as_bytes()), Heading::new(Check::Schema, Remedy::Revise, Some(index)));
         let Some((tool_index, tool)) = found else { return self.explain_name(revise, call.name.as_bytes()) };
-        let (tell, action) = (Entry::new(Check::Schema, Remedy::Tell, Some(index)), Slot::Pack(tool.action));
+        let (tell, action) = (Heading::new(Check::Schema, Remedy::Tell, Some(index)), Slot::Pack(tool.action));
         let limit = pack.capacity().argument_bytes.get() as usize;
         if arguments.len() > limit {
             return self.report(revise, Phrase::ArgumentsTooLarge, &[name, Slot::Number(limit)]);
@@ -45,21 +45,21 @@ impl Machine<'_, '_> {
         self.report(revise, phrase, &[name, detail]);
     }
 
-    fn explain_name(&mut self, entry: Entry, name: &[u8]) {
-        let mut entry = self.worded(entry, Phrase::UnknownTool, &[Slot::Clipped(name)]);
+    fn explain_name(&mut self, revise: Heading, name: &[u8]) {
+        self.draft(revise, Phrase::UnknownTool, &[Slot::Clipped(name)]);
         let (pack, state) = (self.pack, &*self.state);
         let names = self.scratch.arena.keep(&mut |_, out| similar::write_names(pack, state, name, out));
         if let Some(names) = names.filter(|names| !names.is_empty()) {
-            entry.tail = self.sentence(Phrase::NearMatches, &[Slot::Arena(names)]);
+            self.scratch.draft.tail = self.sentence(Phrase::NearMatches, &[Slot::Arena(names)]);
         }
-        self.file(entry);
+        self.file();
     }
 
-    fn explain_failures(&mut self, entry: Entry, tool_index: u32, tool: &Tool, arguments: &[u8]) {
+    fn explain_failures(&mut self, revise: Heading, tool_index: u32, tool: &Tool, arguments: &[u8]) {
         let first = self.scratch.findings.len();
         for index in 0..self.scratch.failures.len() {
             if let Some(failure) = self.scratch.failures.get(index).copied() {
-                self.explain_failure(entry, tool, arguments, failure);
+                self.explain_failure(revise, tool, arguments, failure);
             }
         }
         let (mut room, arena) = self.scratch.for_schema();
@@ -68,12 +68,13 @@ impl Machine<'_, '_> {
             self.scratch.findings.truncate(first + 1);
             let tail = self.sentence(Phrase::Correction, &[Slot::Pack(tool.name), Slot::Arena(corrected)]);
             if let Some(entry) = self.scratch.findings.get_mut(first) {
-                *entry = Entry { tail, ..entry.offering(tool_index, corrected) };
+                entry.tail = tail;
+                entry.offer(tool_index, corrected);
             }
         }
     }
 
-    fn explain_failure(&mut self, entry: Entry, tool: &Tool, arguments: &[u8], failure: Failure) {
+    fn explain_failure(&mut self, revise: Heading, tool: &Tool, arguments: &[u8], failure: Failure) {
         let (pack, root) = (self.pack, Json::root(arguments));
         let value = root.moved(failure.at.get() as usize);
         let node = pack.node(failure.node.get()).copied().unwrap_or_default();
@@ -87,7 +88,7 @@ impl Machine<'_, '_> {
         match failure.what.get() {
             WRONG => {
                 let phrase = if value.at == root.at { Phrase::WrongArguments } else { Phrase::WrongValue };
-                self.report(entry, phrase, &[name, path, Slot::Pack(node.expects), Slot::Clipped(value.raw())]);
+                self.report(revise, phrase, &[name, path, Slot::Pack(node.expects), Slot::Clipped(value.raw())]);
             }
             UNDECLARED => {
                 let state = &*self.state;
@@ -99,11 +100,11 @@ impl Machine<'_, '_> {
                         out.bytes(pack.text(property.name));
                     }
                 });
-                self.report(entry, Phrase::UndeclaredArgument, &[name, path, Slot::Arena(names.unwrap_or_default())]);
+                self.report(revise, Phrase::UndeclaredArgument, &[name, path, Slot::Arena(names.unwrap_or_default())]);
             }
             _ => {
                 let expects = missing.and_then(|property| pack.node(property.node.get())).map(|node| node.expects);
-                self.report(entry, Phrase::MissingArgument, &[name, path, Slot::Pack(expects.unwrap_or_default())]);
+                self.report(revise, Phrase::MissingArgument, &[name, path, Slot::Pack(expects.unwrap_or_default())]);
             }
         }
     }

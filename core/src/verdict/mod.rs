@@ -5,7 +5,7 @@ mod refusal;
 mod report;
 mod text;
 
-pub(crate) use report::{Entry, Sentence, Slot};
+pub(crate) use report::{Entry, Heading, Sentence, Slot};
 pub use text::Text;
 
 use crate::format::Span;
@@ -128,11 +128,11 @@ impl<'v> Verdict<'v> {
     pub fn findings(&self) -> impl ExactSizeIterator<Item = Finding<'v>> + use<'v> {
         let Self { pack, arena, .. } = *self;
         self.entries.iter().map(move |entry| {
-            let remedy = Remedy::ALL.get(usize::from(entry.remedy)).copied().unwrap_or(Remedy::Revise);
+            let remedy = Remedy::ALL.get(usize::from(entry.heading.remedy)).copied().unwrap_or(Remedy::Revise);
             let arguments = core::str::from_utf8(entry.arguments.of(arena).trim_ascii()).unwrap_or_default();
             let say = Text::new(pack, arena, [entry.say, Sentence::default()]);
             Finding {
-                check: Check::ALL.get(usize::from(entry.check)).copied().unwrap_or(Check::Schema),
+                check: Check::ALL.get(usize::from(entry.heading.check)).copied().unwrap_or(Check::Schema),
                 rule: pack.str(entry.rule),
                 call: entry.call(),
                 remedy,

@@ -1,6 +1,6 @@
 //! Counts holds, and after too many words an honest refusal.
 
-use super::{Check, Decision, Entry, Remedy, Sentence, Slot, Text};
+use super::{Check, Decision, Remedy, Sentence, Slot, Text};
 use crate::expr::Machine;
 use crate::format::{NONE, Phrase, Span};
 use crate::memory::between;
@@ -47,11 +47,11 @@ impl Machine<'_, '_> {
         }
         let reasons =
             self.scratch.findings.iter().filter(|entry| !entry.is_from(Check::Disclosure) || entry.call().is_some());
-        if let Some(Entry { say, .. }) = reasons.min_by_key(|entry| !entry.asks_to(Remedy::Tell)).copied() {
+        if let Some(say) = reasons.min_by_key(|entry| !entry.asks_to(Remedy::Tell)).map(|entry| entry.say) {
             self.speak(start, &mut |_| say);
         }
         for index in 0..self.state.debts().len() {
-            self.speak(start, &mut |machine| machine.debt_entry(index).say);
+            self.speak(start, &mut |machine| machine.draft_debt(index).say);
         }
         for index in 0..self.state.history().len() {
             let Some(past) = self.state.history().get(index).copied().filter(|past| past.writes == 1) else { continue };

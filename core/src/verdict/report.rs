@@ -4,7 +4,7 @@ use zerocopy::little_endian::U32;
 
 use super::{Check, Remedy};
 use crate::expr::{Machine, Value};
-use crate::format::{Message, NONE, Phrase, Rule, Span};
+use crate::format::{Message, NONE, Phrase, Span};
 use crate::memory::{Arena, Writer, record};
 
 /// Ends each value. It is in no UTF-8 text.
@@ -13,7 +13,7 @@ pub(super) const SEPARATOR: u8 = 0xff;
 /// How much of a value is quoted.
 const QUOTED_BYTES: usize = 240;
 
-pub(super) const NO_CALL: u8 = u8::MAX;
+const NO_CALL: u8 = u8::MAX;
 
 record! {
     /// A template in the pack and its values in the arena.
@@ -24,11 +24,24 @@ record! {
 }
 
 record! {
-    /// A finding as it is stored.
+    /// A finding's check, its remedy, and the call that it is about.
+    pub(crate) struct Heading {
+        pub(super) check: u8,
+        pub(super) remedy: u8,
+        call: u8,
+    }
+}
+
+impl Heading {
+    pub(crate) fn new(check: Check, remedy: Remedy, call: Option<usize>) -> Self {
+        Self { check: check as u8, remedy: remedy as u8, call: call.map_or(NO_CALL, |call| call as u8) }
+    }
+}
+
+record! {
+    /// A finding as it is stored. It is too large for a small stack, so it is drafted in the scratch.
     pub(crate) struct Entry {
-        pub(crate) check: u8,
-        pub(crate) remedy: u8,
-        pub(crate) call: u8,
+        pub(super) heading: Heading,
         /// Of an addition, its step.
         pub(crate) step: u8,
         pub(crate) rule: Span,
@@ -37,35 +50,26 @@ record! {
         pub(crate) tail: Sentence,
         pub(crate) say: Sentence,
         /// The call that it offers, if any.
-        pub(crate) tool: U32,
-        pub(crate) arguments: Span,
+        pub(super) tool: U32,
+        pub(super) arguments: Span,
     }
 }
 
 impl Entry {
-    pub(crate) fn new(check: Check, remedy: Remedy, call: Option<usize>) -> Self {
-        let call = call.map_or(NO_CALL, |call| call as u8);
-        Self { check: check as u8, remedy: remedy as u8, call, tool: NONE.into(), ..Self::default() }
-    }
-
-    pub(crate) fn offering(self, tool: u32, arguments: Span) -> Self {
-        Self { tool: tool.into(), arguments, ..self }
-    }
-
-    pub(crate) fn of_rule(self, rule: &Rule) -> Self {
-        Self { rule: rule.id, ..self }
+    pub(crate) fn offer(&mut self, tool: u32, arguments: Span) {
+        (self.tool, self.arguments) = (tool.into(), arguments);
     }
 
     pub(crate) fn asks_to(&self, remedy: Remedy) -> bool {
-        self.remedy == remedy as u8
+        self.heading.remedy == remedy as u8
     }
 
     pub(crate) fn is_from(&self, check: Check) -> bool {
-        self.check == check as u8
+        self.heading.check == check as u8
     }
 
     pub(crate) fn call(&self) -> Option<usize> {
-        (self.call != NO_CALL).then_some(self.call.into())
+        (self.heading.call != NO_CALL).then_some(self.heading.call.into())
     }
 
     /// Whether it tells the model nothing that `other` does not.
@@ -73,11 +77,11 @@ impl Entry {
         let same = |one: Span, other: Span| arena.get(one) == arena.get(other);
         let same_sentence =
             |one: Sentence, other: Sentence| one.template == other.template && same(one.values, other.values);
-        self.remedy == other.remedy
+        self.heading.remedy == other.heading.remedy
             && self.tool == other.tool
             && same(self.arguments, other.arguments)
             && (self.asks_to(Remedy::Read)
-                || self.call == other.call
+                || self.heading == other.heading
                     && same_sentence(self.lead, other.lead)
                     && same_sentence(self.tail, other.tail))
     }
@@ -150,23 +154,26 @@ impl Machine<'_, '_> {
         Sentence { template: message.template, values: Span::new(start, self.scratch.arena.top - start) }
     }
 
-    pub(crate) fn worded(&mut self, entry: Entry, phrase: Phrase, slots: &[Slot<'_>]) -> Entry {
+    /// Starts a finding in the words of a phrase.
+    #[inline(never)]
+    pub(crate) fn draft(&mut self, heading: Heading, phrase: Phrase, slots: &[Slot<'_>]) -> &mut Entry {
         let (wording, lead) = (self.pack.wording(phrase), self.sentence(phrase, slots));
-        Entry { rule: wording.id, lead, say: Sentence { template: wording.say, ..lead }, ..entry }
+        let say = Sentence { template: wording.say, ..lead };
+        *self.scratch.draft = Entry { heading, rule: wording.id, lead, say, tool: NONE.into(), ..Entry::default() };
+        self.scratch.draft
     }
 
-    #[inline(never)]
-    pub(crate) fn report(&mut self, entry: Entry, phrase: Phrase, slots: &[Slot<'_>]) {
-        let entry = self.worded(entry, phrase, slots);
-        self.file(entry);
+    pub(crate) fn report(&mut self, heading: Heading, phrase: Phrase, slots: &[Slot<'_>]) {
+        self.draft(heading, phrase, slots);
+        self.file();
     }
 
-    /// A finding that has no room is left for the next verdict; this one is a hold already.
+    /// Files the draft, and returns whether it was new. One that has no room is left for the next verdict; this one is
+    /// a hold already.
     #[inline(never)]
-    pub(crate) fn file(&mut self, entry: Entry) {
+    pub(crate) fn file(&mut self) -> bool {
         let scratch = &mut *self.scratch;
-        if !scratch.findings.iter().any(|other| entry.repeats(other, &scratch.arena)) {
-            scratch.findings.push(entry);
-        }
+        !scratch.findings.iter().any(|other| scratch.draft.repeats(other, &scratch.arena))
+            && scratch.findings.push(*scratch.draft).is_some()
     }
 }

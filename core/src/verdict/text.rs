@@ -32,15 +32,15 @@ impl<'v> Text<'v> {
         let is_slot = |byte: &u8| (1..=MAX_SLOTS).contains(byte);
         for (index, (template, values)) in self.parts.iter().filter(|(template, _)| !template.is_empty()).enumerate() {
             take(if index == 0 { b"" } else { b" " });
-            for piece in template.split_inclusive(is_slot) {
-                match piece.split_last().filter(|(last, _)| is_slot(last)) {
-                    Some((slot, literal)) => {
-                        take(literal);
-                        take(values.split(|byte| *byte == SEPARATOR).nth(usize::from(slot - 1)).unwrap_or_default());
-                    }
-                    None => take(piece),
-                }
+            let mut rest = *template;
+            while let Some((literal, [slot, after @ ..])) =
+                rest.iter().position(is_slot).and_then(|at| rest.split_at_checked(at))
+            {
+                take(literal);
+                take(values.split(|byte| *byte == SEPARATOR).nth(usize::from(slot - 1)).unwrap_or_default());
+                rest = after;
             }
+            take(rest);
         }
     }
 

@@ -36,7 +36,7 @@ impl<'w> Code<'w> {
         let change = match op {
             Op::Constant | Op::Input | Op::Local | Op::Load | Op::Keys | Op::Next | Op::Open => 1,
             Op::Jump | Op::SkipIfTrue | Op::SkipIfFalse | Op::SkipIfUnknown | Op::Row | Op::HasRow | Op::Iterate => 0,
-            Op::Close | Op::Not | Op::Expect | Op::Known | Op::Size | Op::Timestamp => 0,
+            Op::Close | Op::Not | Op::Expect | Op::Known | Op::Field | Op::Size | Op::Timestamp => 0,
             Op::Slide => -(operand as isize),
             Op::Fold | Op::AppendIf | Op::Put => -2,
             _ => -1,
@@ -60,6 +60,15 @@ impl<'w> Code<'w> {
         // The space keeps a number apart from the text that follows it in the pack.
         let span = self.out.text(&format!("{} ", value.into()));
         self.emit_with(Op::Constant, span.start() as u32);
+    }
+
+    /// Applies [`Op::Index`] or [`Op::Has`] to the object on top and a key.
+    pub(super) fn field(&mut self, op: Op, key: &str) {
+        self.constant(key);
+        match self.instructions.last_mut().filter(|_| op == Op::Index) {
+            Some(constant) => (constant.op, self.depth) = (Op::Field, self.depth - 1),
+            None => _ = self.emit(op),
+        }
     }
 
     pub(super) fn input(&mut self, input: Input) {
@@ -125,8 +134,7 @@ impl<'w> Code<'w> {
                 self.open(b'{');
                 for (name, field) in fields.iter() {
                     self.emit_with(Op::Local, source);
-                    self.constant(name.as_str());
-                    self.emit(Op::Has);
+                    self.field(Op::Has, name);
                     let if_absent = self.emit(Op::Branch);
                     self.copy_member(source, &|code| code.constant(name.as_str()), field);
                     self.land(if_absent);

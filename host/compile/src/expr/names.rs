@@ -165,8 +165,7 @@ impl<'c> Compiler<'c> {
             self.uses.all_arguments = all_arguments;
             self.uses.arguments.insert(field.to_owned());
         }
-        self.code.constant(field);
-        self.code.emit(op);
+        self.code.field(op, field);
         match &kind {
             Type::Any => Ok(Type::Any),
             Type::Map(value) => Ok((**value).clone()),

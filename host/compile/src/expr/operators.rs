@@ -134,8 +134,10 @@ impl Compiler<'_> {
             Type::Map(value) => (Type::STRING, (*value).clone()),
             Type::Record(fields) => (Type::STRING, common_type(fields.iter().map(|(_, field)| field.clone()))),
             other => {
-                return Err(collection
-                    .mistake(format!("this is {other}, which has no items"), "only lists, maps and tables take `[…]`"));
+                return Err(collection.mistake(
+                    format!("this is {other}, which has no items"),
+                    "only lists, maps and tables take `[…]`",
+                ));
             }
         };
         self.typed(key, &key_type)?;

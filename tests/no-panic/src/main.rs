@@ -1,0 +1,64 @@
+//! Calls all of the core on input that the optimiser cannot see. The panic handler needs a symbol that does not exist,
+//! so the image links only if nothing can reach it. There is no allocator either.
+
+#![no_std]
+#![no_main]
+
+use core::hint::black_box;
+
+use groundgate_core::{Call, Gate, Outcome, Pack, Verdict};
+
+#[panic_handler]
+fn panic(_: &core::panic::PanicInfo<'_>) -> ! {
+    unsafe extern "C" {
+        safe fn the_core_can_panic() -> !;
+    }
+    the_core_can_panic()
+}
+
+fn any<T: Default>() -> T {
+    black_box(T::default())
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn reset() -> ! {
+    loop {
+        black_box(converse());
+    }
+}
+
+fn converse() -> Option<()> {
+    let pack = Pack::load(any()).ok()?;
+    black_box((pack.name(), pack.checksum(), pack.state_bytes(), pack.scratch_bytes()));
+    let mut gate = if any() { Gate::new(&pack, any(), any()) } else { Gate::resume(&pack, any(), any()) }.ok()?;
+    let call = Call { name: any(), arguments: any() };
+    #[cfg(feature = "canary")]
+    black_box(call.name.as_bytes()[any::<usize>()]);
+
+    gate.set_shadow(any());
+    gate.user_said(any());
+    read(&gate.check_calls(any()));
+    read(&gate.check_reply(any(), any()));
+    black_box(gate.passes_schema(call));
+    let ticket = black_box(gate.dispatched(call));
+    let events = [
+        gate.tool_returned(ticket, black_box(Outcome::Unknown)),
+        gate.agent_said(any()),
+        gate.set(any(), any()),
+        gate.forget(any()),
+        gate.tick(any()),
+        gate.set_available(any(), any(), any()),
+    ];
+    black_box(&events);
+    gate.clear_debts();
+    gate.reset();
+    Some(())
+}
+
+fn read(verdict: &Verdict<'_>) {
+    black_box((verdict.decision(), verdict.say(), verdict.write_json(any()).is_ok()));
+    for finding in verdict.findings() {
+        black_box(finding).text.for_each_piece(&mut |piece| _ = black_box(piece));
+    }
+    verdict.order().flatten().for_each(|call| _ = black_box(call));
+}
