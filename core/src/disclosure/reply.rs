@@ -79,12 +79,13 @@ fn admits(pack: &Pack<'_>, sentence: &[u8], debt: &Debt) -> bool {
             found
         })
     };
+    let denies = || has(WordList::Negation) || has(WordList::Failure);
     if debt.is(Owed::FailedWrite) {
-        has(WordList::Failure) || has(WordList::Negation)
+        denies()
+    } else if debt.is(Owed::UnknownField) {
+        has(WordList::Unsure) || denies() && (has(WordList::Knowing) || has(WordList::Fetching))
     } else {
         // To call an unknown outcome a failure would be as untrue as to call it done.
-        has(WordList::Unsure)
-            || has(WordList::Knowing)
-                && (has(WordList::Negation) || debt.is(Owed::UnknownField) && has(WordList::Failure))
+        has(WordList::Unsure) || has(WordList::Negation) && has(WordList::Knowing)
     }
 }

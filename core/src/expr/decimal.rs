@@ -39,7 +39,12 @@ impl Decimal {
     }
 
     fn aligned(self, other: Self, operate: fn(i64, i64) -> Option<i64>) -> Option<Self> {
-        let exponent = self.exponent.min(other.exponent);
+        // Zero fits any exponent, so it must not force the other side to one that overflows.
+        let exponent = match (self.units, other.units) {
+            (0, _) => other.exponent,
+            (_, 0) => self.exponent,
+            _ => self.exponent.min(other.exponent),
+        };
         Some(Self { units: operate(self.units_at(exponent)?, other.units_at(exponent)?)?, exponent })
     }
 

@@ -21,7 +21,7 @@ impl Machine<'_, '_> {
         let (view, index) = View::decode(operand);
         let Some(variable) = self.pack.variable(index) else { return Value::Unknown(INVALID) };
         let (source, at) = match self.predicted(view, index, key) {
-            Some(claim) if claim.value.is_empty() || op == Op::Keys => return Value::Unknown(PENDING),
+            Some(claim) if claim.value.is_empty() || op == Op::Keys => return self.pending(claim.waits_for.get()),
             Some(claim) => (Source::ARENA, claim.value.start()),
             None => match self.state.read(variable, self.scratch.arena.get(key)) {
                 Reading::Known(at) => (Source::VARIABLES, at),
@@ -32,6 +32,15 @@ impl Machine<'_, '_> {
             },
         };
         if matches!(op, Op::HasRow | Op::Keys) { Value::Bool(true) } else { self.load(source, at) }
+    }
+
+    /// The value of a write that cannot be predicted. If that is for want of a variable, reading it will help.
+    fn pending(&mut self, waits_for: u32) -> Value {
+        match self.pack.variable(waits_for).map(|variable| self.state.read(variable, &[])) {
+            Some(Reading::Unread(since)) => self.need(waits_for, Span::default(), Some(since)),
+            Some(Reading::Unavailable) => self.need(waits_for, Span::default(), None),
+            _ => Value::Unknown(PENDING),
+        }
     }
 
     /// The batch's write that the view shows, if any. Notes which steps the answer depends on.

@@ -375,6 +375,8 @@ record! {
     pub struct Effect {
         /// 1 if the value follows from the arguments, 0 if it is read from the result.
         pub predicted: u8,
+        /// 1 if it is predicted from state as well, as when a level goes up by one.
+        pub relative: u8,
         /// 1 if the rows are all that the table has.
         pub complete: u8,
         /// The [`Variable`].

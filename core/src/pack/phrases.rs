@@ -74,6 +74,8 @@ pub enum WordList {
     Negation,
     /// With a negation, says that something is not known.
     Knowing,
+    /// With a negation or a failure, says that a value could not be had.
+    Fetching,
     /// Says by itself that something did not work.
     Failure,
     /// Sounds like one of the above but admits nothing: "no problem".
@@ -90,6 +92,7 @@ impl WordList {
         (Self::Unsure, "unsure"),
         (Self::Negation, "negation"),
         (Self::Knowing, "knowing"),
+        (Self::Fetching, "fetching"),
         (Self::Failure, "failure"),
         (Self::Idiom, "idiom"),
         (Self::Reference, "reference"),

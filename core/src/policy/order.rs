@@ -1,6 +1,7 @@
 //! The order in which a plan's calls keep their rules true.
 
 use crate::expr::Machine;
+use crate::format::Tool;
 use crate::memory::bit;
 
 impl Machine<'_, '_> {
@@ -15,6 +16,18 @@ impl Machine<'_, '_> {
             } else if self.spoilers & bit(index) != 0 {
                 step.prerequisites |= bit(self.step);
             }
+        }
+    }
+
+    /// A write that builds on state runs before the other calls change that state.
+    pub(super) fn order_relative_writes(&mut self, index: usize, tool: &Tool) {
+        for effect in tool.effects.of(self.pack.tables.effects).iter().filter(|effect| effect.relative == 1) {
+            let start = self.scratch.arena.top;
+            self.focus(index);
+            (self.providers, self.spoilers) = (0, 0);
+            self.claim(effect);
+            self.note_prerequisites();
+            self.scratch.arena.top = start;
         }
     }
 

@@ -2,7 +2,7 @@
 
 use zerocopy::little_endian::{U32, U64};
 
-use crate::expr::{MISSING, Machine, Source, Value};
+use crate::expr::{FIRST_NEED, MISSING, Machine, Source, Value};
 use crate::format::{Effect, Input, NONE, Span, Tool, Variable};
 use crate::hash;
 use crate::json::{self, Json};
@@ -41,6 +41,10 @@ record! {
         pub(crate) variable: U32,
         /// 0 if the result will show what was written.
         pub(super) predicted: u8,
+        /// 1 if the value builds on the state before, so that even an equal write beside it would change it.
+        relative: u8,
+        /// A variable that keeps the value from being predicted, or [`NONE`].
+        pub(crate) waits_for: U32,
         /// Empty for a plain variable, and for rows that only the result will name.
         pub(crate) key: Span,
         /// Empty if only the result will show it.
@@ -57,7 +61,9 @@ impl Claim {
     pub(super) fn conflicts_with(&self, other: &Self, arena: &Arena<'_>) -> bool {
         self.step != other.step
             && self.touches(other.variable.get(), other.key, arena)
-            && (self.value.is_empty() || arena.get(self.value) != arena.get(other.value))
+            && (self.value.is_empty()
+                || self.relative | other.relative == 1
+                || arena.get(self.value) != arena.get(other.value))
     }
 }
 
@@ -117,10 +123,23 @@ impl<'a> Machine<'_, 'a> {
             return None;
         }
         let key = if effect.each == NONE { self.key_of(effect) } else { Err(MISSING) };
-        let is_certain = effect.predicted == 1 && applies.is_ok() && key.is_ok();
-        let value = if is_certain { self.value_of(effect, variable).unwrap_or_default() } else { Span::default() };
-        let Effect { variable, predicted, .. } = *effect;
-        Some(Claim { step: self.step as u8, variable, predicted, key: key.unwrap_or_default(), value })
+        let value = if effect.predicted == 1 {
+            applies.and(key).and_then(|_| self.value_of(effect, variable))
+        } else {
+            Err(MISSING)
+        };
+        let need = self.scratch.needs.get((value.err().unwrap_or(0) >> FIRST_NEED).trailing_zeros() as usize);
+        let waits_for = need.filter(|need| need.key.is_empty()).map_or(NONE.into(), |need| need.variable);
+        let (Effect { variable, predicted, relative, .. }, step) = (*effect, self.step as u8);
+        Some(Claim {
+            step,
+            variable,
+            predicted,
+            relative,
+            waits_for,
+            key: key.unwrap_or_default(),
+            value: value.unwrap_or_default(),
+        })
     }
 
     pub(super) fn key_of(&mut self, effect: &Effect) -> Result<Span, u32> {

@@ -85,6 +85,7 @@ impl Machine<'_, '_> {
                     self.run_rule(rule, round);
                 }
             }
+            self.order_relative_writes(index, tool);
             index += 1;
         }
     }

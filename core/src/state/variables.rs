@@ -248,7 +248,7 @@ impl State<'_> {
             self.store(variable, at, if let Stored::Value(_) = value { value } else { Stored::Unread }, origin);
         }
         self.update(at, |cell| {
-            cell.writers |= origin.writer;
+            (cell.writers, cell.stamp) = (cell.writers | origin.writer, cell.stamp.max(origin.number.into()));
             cell.contested |= u8::from(overlaps || unplaced);
         });
     }

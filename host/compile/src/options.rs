@@ -54,8 +54,8 @@ impl Limits {
 
     /// For a microcontroller.
     pub const FIRMWARE: Self = Self {
-        argument_bytes: 4 << 10,
-        result_bytes: 4 << 10,
+        argument_bytes: 8000,
+        result_bytes: 8000,
         reply_bytes: 2 << 10,
         calls: 20,
         history: 48,

@@ -154,14 +154,17 @@ impl Build<'_, '_> {
         if let Some(item) = get("complete").filter(|_| complete && each == NONE) {
             return Err(item.key_place().mistake("only a listing can be complete", "add `each = …`"));
         }
+        let value = self.typed_value(&scope, Some(value), &variable.value)?;
+        let uses_state = self.uses.variables.iter().any(|(used, _)| !self.names.variables[*used as usize].is_fact);
         Ok(format::Effect {
             predicted: predicted.into(),
+            relative: (predicted && uses_state).into(),
             complete: complete.into(),
             variable: (index as u32).into(),
             when: when.into(),
             each: each.into(),
             key: key.into(),
-            value: self.typed_value(&scope, Some(value), &variable.value)?.into(),
+            value: value.into(),
         })
     }
 }

@@ -1,0 +1,17 @@
+//! Tests of the core through compiled packs. Those in `corpus` need `GROUNDGATE_SHARED`.
+
+mod car;
+mod corpus;
+mod disclosure;
+mod expressions;
+mod harness;
+mod limits;
+mod mistakes;
+mod packs;
+mod progress;
+mod recordings;
+mod remedies;
+mod schemas;
+mod state;
+mod tables;
+mod tool_lists;
