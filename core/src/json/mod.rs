@@ -1,6 +1,6 @@
 //! A JSON reader that works on the text where it lies (RFC 8259).
 //!
-//! [`validate`] checks text once; a [`Json`] is then a position in it.
+//! [`validate`] checks text once; a `Json` is then a position in it.
 
 mod compare;
 mod number;

@@ -41,7 +41,7 @@ pub fn name_hash(name: &[u8]) -> usize {
     crate::hash::of_bytes(name) as usize
 }
 
-/// Declares a record that holds a [`tag!`], so that its bytes are checked when the pack is loaded.
+/// Declares a record that holds a `tag!`, so that its bytes are checked when the pack is loaded.
 macro_rules! tagged {
     ($(#[$meta:meta])* pub struct $name:ident { $($fields:tt)* }) => {
         $(#[$meta])*

@@ -26,7 +26,8 @@ fn main() -> Result<(), Box<dyn Error>> {
 
     let (mut on_values, mut on_text) = (HashMap::new(), HashMap::new());
     for mut tool in serde_json::from_slice::<Vec<Value>>(&std::fs::read(corpus.join("tools.json"))?)? {
-        let (name, schema) = (tool["function"]["name"].as_str().unwrap_or_default().to_owned(), &mut tool["function"]["parameters"]);
+        let (name, schema) =
+            (tool["function"]["name"].as_str().unwrap_or_default().to_owned(), &mut tool["function"]["parameters"]);
         // Ours are closed by the compiler.
         schema["additionalProperties"] = false.into();
         on_values.insert(name.clone(), jsonschema::validator_for(schema)?);
@@ -37,16 +38,28 @@ fn main() -> Result<(), Box<dyn Error>> {
     let trials = trials.lines().map(serde_json::from_str).collect::<Result<Vec<Value>, _>>()?;
     let messages = trials.iter().filter_map(|trial| trial["messages"].as_array()).flatten();
     let calls = messages.filter_map(|message| message["tool_calls"].as_array()).flatten().map(|call| &call["function"]);
-    let calls: Vec<Call<'_>> = calls.filter_map(|call| Some(Call { name: call["name"].as_str()?, arguments: call["arguments"].as_str()? })).collect();
+    let calls: Vec<Call<'_>> = calls
+        .filter_map(|call| Some(Call { name: call["name"].as_str()?, arguments: call["arguments"].as_str()? }))
+        .collect();
 
     let mut checks: [Check<'_>; 3] = [
         ("groundgate", Box::new(|call| gate.passes_schema(*call))),
-        ("jsonschema_over_serde_json", Box::new(|call| {
-            on_values.get(call.name).is_some_and(|schema| serde_json::from_str(call.arguments).is_ok_and(|value| schema.is_valid(&value)))
-        })),
-        ("jsonschema", Box::new(|call| {
-            on_text.get(call.name).is_some_and(|schema| JsonText::parse(call.arguments.as_bytes()).is_ok_and(|text| schema.is_valid(text.root())))
-        })),
+        (
+            "jsonschema_over_serde_json",
+            Box::new(|call| {
+                on_values.get(call.name).is_some_and(|schema| {
+                    serde_json::from_str(call.arguments).is_ok_and(|value| schema.is_valid(&value))
+                })
+            }),
+        ),
+        (
+            "jsonschema",
+            Box::new(|call| {
+                on_text.get(call.name).is_some_and(|schema| {
+                    JsonText::parse(call.arguments.as_bytes()).is_ok_and(|text| schema.is_valid(text.root()))
+                })
+            }),
+        ),
     ];
     for call in &calls {
         let decisions = checks.each_mut().map(|(_, check)| check(call));
