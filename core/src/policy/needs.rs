@@ -4,7 +4,7 @@ use super::plan::call_fingerprint;
 use crate::expr::{EXHAUSTED, FIRST_NEED, INVALID, MISSING, Machine, Need, Source, Value};
 use crate::format::{Input, Offer, Phrase, Rule, Span};
 use crate::memory::bit;
-use crate::state::Fate;
+use crate::state::{Fate, Past};
 use crate::verdict::{Check, Heading, Remedy, Slot};
 
 /// Why a rule does not hold, from what is easiest to mend.
@@ -13,7 +13,7 @@ pub(super) enum Doubt {
     /// Lookups have been asked for.
     Reading,
     Unavailable(Need),
-    /// A row that no result has shown, in a table that has no lookup.
+    /// A row that no result has shown, and that no lookup is left to show.
     NotLookedUp(Need),
     /// The reasons that name no variable. With none, the rule is plainly false.
     Fault(u32),
@@ -55,10 +55,7 @@ impl Machine<'_, '_> {
     fn ask_for(&mut self, rule: &Rule, need: Need) -> Result<(), (Doubt, u32)> {
         let pack = self.pack;
         let variable = pack.variable(need.variable.get()).ok_or((Doubt::Fault(INVALID), 0))?;
-        if need.unavailable == 0 && variable.lookups.is_empty() && !need.key.is_empty() {
-            return Err((Doubt::NotLookedUp(need), 0));
-        }
-        let mut further = 0;
+        let (mut further, mut was_answered) = (0, variable.lookups.is_empty());
         for lookup in variable.lookups.of(pack.tables.offers).iter().filter(|_| need.unavailable == 0) {
             let (item, start) = (self.input(Input::Item as usize), self.scratch.arena.top);
             let key =
@@ -67,7 +64,11 @@ impl Machine<'_, '_> {
             let offer = self.spell_out(lookup);
             self.give(Input::Item, item);
             match offer {
-                Ok(arguments) if !self.was_in_vain(lookup.tool.get(), arguments, need) => {
+                Ok(arguments) => {
+                    if let Some(past) = self.was_in_vain(lookup.tool.get(), arguments, need) {
+                        (was_answered, self.scratch.arena.top) = (was_answered || past.is(Fate::Succeeded), start);
+                        continue;
+                    }
                     let slots =
                         [self.name_of_step(self.root()), Slot::Pack(variable.label), self.name_of(lookup.tool.get())];
                     let draft = self.draft(
@@ -83,10 +84,11 @@ impl Machine<'_, '_> {
                     return Ok(());
                 }
                 Err(NoOffer::Unknown(reasons)) => further |= reasons,
-                Ok(_) | Err(NoOffer::Missing) => self.scratch.arena.top = start,
+                Err(NoOffer::Missing) => self.scratch.arena.top = start,
             }
         }
-        Err((Doubt::Unavailable(need), further))
+        let is_unseen_row = was_answered && need.unavailable == 0 && !need.key.is_empty();
+        Err((if is_unseen_row { Doubt::NotLookedUp(need) } else { Doubt::Unavailable(need) }, further))
     }
 
     /// The proposed call that the step in focus is there for.
@@ -94,10 +96,10 @@ impl Machine<'_, '_> {
         self.current(self.step).root.into()
     }
 
-    /// Whether this very lookup has come back in this turn, since the variable last changed, without showing it.
-    fn was_in_vain(&self, tool: u32, arguments: Span, need: Need) -> bool {
+    /// This very lookup, if it has come back in this turn, since the variable last changed, without showing it.
+    fn was_in_vain(&self, tool: u32, arguments: Span, need: Need) -> Option<Past> {
         let past = self.state.past(call_fingerprint(tool, self.scratch.arena.get(arguments)));
-        past.is_some_and(|past| !past.is(Fate::Open) && past.number >= need.since)
+        past.copied().filter(|past| !past.is(Fate::Open) && past.number >= need.since)
     }
 
     /// Keeps the arguments of a lookup or fix. The gate offers no call that it would hold for its schema.

@@ -57,7 +57,7 @@ impl Replayer {
             // One recording serves many policies, and each takes the facts that it declares.
             match chat.gate.set(name, value) {
                 Ok(()) | Err(groundgate_core::Error::UnknownVariable) => {}
-                Err(error) => return Err(Error::Event(name.clone(), error)),
+                Err(error) => return Err(Error::Event(format!("facts.{name}"), error)),
             }
         }
         for (index, message) in conversation.messages.iter().enumerate() {
