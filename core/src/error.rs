@@ -5,7 +5,7 @@ use core::fmt;
 use crate::json::Malformed;
 
 /// Why an event was not taken as given. The gate has then erred toward safety, as each variant says.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 pub enum Error {
     /// The state or the scratch is smaller than the pack needs.
     MemoryTooSmall,
@@ -27,6 +27,12 @@ pub enum Error {
     UnknownCapability,
     /// The time is before that of the last tick. Everything with a maximum age is no longer known.
     TimeWentBack,
+    /// The snapshot is torn or corrupted, or is none. Nothing has changed.
+    DamagedSnapshot,
+    /// The snapshot has this other format version. Nothing has changed.
+    SnapshotVersion(u32),
+    /// The snapshot was taken under another pack. Nothing has changed.
+    ForeignSnapshot,
 }
 
 impl fmt::Display for Error {
@@ -41,6 +47,9 @@ impl fmt::Display for Error {
             Self::UnknownVariable => out.write_str("the policy has no such fact or variable"),
             Self::BadValue => out.write_str("the value does not have the type and size that the policy declares"),
             Self::UnknownCapability => out.write_str("there is no such tool or parameter"),
+            Self::DamagedSnapshot => out.write_str("the snapshot is torn or corrupted"),
+            Self::SnapshotVersion(found) => write!(out, "this build does not read snapshots of version {found}"),
+            Self::ForeignSnapshot => out.write_str("the snapshot was taken under another pack"),
             Self::TimeWentBack => out.write_str("the time is before that of the last tick"),
         }
     }

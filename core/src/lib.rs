@@ -42,6 +42,6 @@ mod verdict;
 
 pub use disclosure::fold_words;
 pub use error::Error;
-pub use gate::{Call, Gate, Outcome, Ticket};
+pub use gate::{Call, Event, Gate, Outcome, Ticket};
 pub use pack::{Pack, PackError, format};
 pub use verdict::{Check, Decision, Finding, Remedy, Text, Verdict};

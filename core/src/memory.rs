@@ -158,6 +158,11 @@ impl<'a> Writer<'a> {
         }
     }
 
+    /// The length written, or else the length needed.
+    pub(crate) fn finish(&self) -> Result<usize, usize> {
+        self.written().map(<[u8]>::len).ok_or(self.length)
+    }
+
     /// What was written, if all of it fitted.
     pub(crate) fn written(&self) -> Option<&[u8]> {
         self.buffer.get(..self.length)

@@ -2,11 +2,11 @@
 
 use crate::budget::Budget;
 use crate::expr::{MAX_NEEDS, Need};
-use crate::format::Capacity;
+use crate::format::{Capacity, Span};
 use crate::memory::{Arena, List, carve};
 use crate::policy::{Claim, Step};
 use crate::schema::{Failure, Frame, MAX_FAILURES, Room};
-use crate::verdict::Entry;
+use crate::verdict::{Decision, Entry};
 
 /// Room for the keys of the unread rows that one condition turns on.
 const KEY_BYTES: usize = 1024;
@@ -25,6 +25,8 @@ pub(crate) struct Scratch<'a> {
     pub(crate) findings: List<'a, Entry>,
     pub(crate) arena: Arena<'a>,
     pub(crate) budget: Budget,
+    /// The decision on the findings and the words of a refusal, until anything else happens.
+    pub(crate) decided: Option<(Decision, Span)>,
 }
 
 impl<'a> Scratch<'a> {
@@ -54,6 +56,7 @@ impl<'a> Scratch<'a> {
             findings: List::new(carve(memory, calls + SPARE_FINDINGS)?),
             arena: Arena::new(carve(memory, capacity.work_bytes.get() as usize)?),
             budget: Budget(0),
+            decided: None,
         })
     }
 
@@ -65,6 +68,7 @@ impl<'a> Scratch<'a> {
         self.forget_needs();
         self.arena.top = 0;
         self.budget = Budget(steps);
+        self.decided = None;
     }
 
     #[inline]

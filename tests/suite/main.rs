@@ -12,6 +12,7 @@ mod progress;
 mod recordings;
 mod remedies;
 mod schemas;
+mod snapshots;
 mod state;
 mod tables;
 mod tool_lists;

@@ -5,7 +5,7 @@ use crate::error::Error;
 use crate::expr::{MISSING, Machine, Source, Value};
 use crate::format::{Input, NONE, Results, Tool};
 use crate::json::scan::{self, byte, space};
-use crate::memory::{between, bit, clip, copy};
+use crate::memory::{bit, clip, copy};
 use crate::policy::call_fingerprint;
 use crate::state::{Debt, Fate, OpenCall, Origin, Owed};
 use crate::{hash, schema};
@@ -30,6 +30,7 @@ impl Gate<'_> {
 
     /// A call has ended. This may come late, even in a later turn.
     pub fn tool_returned(&mut self, ticket: Ticket, outcome: Outcome<'_>) -> Result<(), Error> {
+        self.scratch.decided = None;
         let slot = self.state.open.iter().position(|open| open.number == ticket.0 && ticket.0 != 0);
         let slot = slot.ok_or(Error::UnknownTicket)?;
         self.machine(&[]).settle(slot, outcome)
@@ -37,12 +38,6 @@ impl Gate<'_> {
 }
 
 impl<'m> Machine<'m, '_> {
-    /// Where a slot's kept arguments start and end.
-    fn kept_range(&self, slot: usize) -> (usize, usize) {
-        let size = self.pack.capacity().kept_bytes.get() as usize;
-        (slot * size, (slot + 1) * size)
-    }
-
     #[inline(never)]
     fn dispatch(&mut self, call: &Call<'_>, slot: usize) -> Ticket {
         let (found, head) = (self.pack.find_tool(call.name.as_bytes()), *self.state.head);
@@ -81,7 +76,7 @@ impl<'m> Machine<'m, '_> {
     /// Remembers the arguments that reading the result will need, if they fit. Of a tool outside the pack, it
     /// remembers the name.
     fn keep_arguments(&mut self, tool: Option<&Tool>, call: &Call<'_>, slot: usize) {
-        let (start, end) = self.kept_range(slot);
+        let (start, end) = self.state.kept_range(slot);
         let kept = tool.filter(|tool| tool.keep != NONE).and_then(|tool| self.run_and_keep(tool.keep.get()).ok());
         let kept = self.scratch.arena.get(kept.filter(|kept| kept.len() <= end - start).unwrap_or_default());
         let room = self.state.kept.get_mut(start..end).unwrap_or_default();
@@ -104,7 +99,7 @@ impl<'m> Machine<'m, '_> {
     #[inline(never)]
     fn settle(&mut self, slot: usize, outcome: Outcome<'m>) -> Result<(), Error> {
         let call = self.state.open.get_mut(slot).map(core::mem::take).ok_or(Error::UnknownTicket)?;
-        let (tool, (start, end)) = (self.pack.tool(call.tool.get()), self.kept_range(slot));
+        let (tool, (start, _)) = (self.pack.tool(call.tool.get()), self.state.kept_range(slot));
         if tool.is_some() && byte(self.state.kept, start) == b'{' {
             self.give(Input::Args, Value::Json(Source::KEPT, start as u32));
         }
@@ -127,8 +122,7 @@ impl<'m> Machine<'m, '_> {
                 .for_each(|input| self.give(input, Value::Unknown(MISSING)));
         }
         if !succeeded && call.writes == 1 {
-            let name = between(self.state.kept, start, if tool.is_some() { start } else { end });
-            let name = name.split(|byte| *byte == 0).next().unwrap_or_default();
+            let name = self.state.outside_name(&call, slot);
             let debt = Debt::new(
                 if fate == Fate::Failed { Owed::FailedWrite } else { Owed::UnknownOutcome },
                 &call,

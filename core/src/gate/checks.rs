@@ -1,9 +1,9 @@
 //! Checks. They change nothing but the count of holds and the note of what the gate has asked for.
 
 use super::{Call, Gate};
-use crate::format::Phrase;
+use crate::format::{Phrase, Span};
 use crate::schema;
-use crate::verdict::{Check, Heading, Remedy, Slot, Verdict};
+use crate::verdict::{Check, Decision, Heading, Remedy, Slot, Verdict};
 
 impl Gate<'_> {
     /// Decides on one batch of calls, all or nothing.
@@ -23,8 +23,8 @@ impl Gate<'_> {
             machine.check_policy();
             machine.check_progress();
         }
-        let (decision, refusal) = machine.decide();
-        Verdict::new(self.pack, &self.scratch, decision, refusal)
+        let decided = machine.decide();
+        self.conclude(decided)
     }
 
     /// Whether a call would pass the schema check. It looks at no rule, gives no reasons and counts no hold.
@@ -48,7 +48,18 @@ impl Gate<'_> {
         } else if is_final && !machine.state.debts().is_empty() {
             machine.check_disclosure(text);
         }
-        let (decision, refusal) = machine.decide();
+        let decided = machine.decide();
+        self.conclude(decided)
+    }
+
+    /// The verdict of the last check, if the gate has had no event since.
+    pub fn last_verdict(&self) -> Option<Verdict<'_>> {
+        self.scratch.decided.map(|(decision, refusal)| Verdict::new(self.pack, &self.scratch, decision, refusal))
+    }
+
+    #[inline]
+    fn conclude(&mut self, (decision, refusal): (Decision, Span)) -> Verdict<'_> {
+        self.scratch.decided = Some((decision, refusal));
         Verdict::new(self.pack, &self.scratch, decision, refusal)
     }
 }

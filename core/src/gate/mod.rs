@@ -2,16 +2,21 @@
 
 mod calls;
 mod checks;
+mod event;
 mod host;
+
+pub use event::Event;
+use serde::{Deserialize, Serialize};
 
 use crate::error::Error;
 use crate::expr::Machine;
+use crate::memory::Writer;
 use crate::pack::Pack;
 use crate::scratch::Scratch;
 use crate::state::State;
 
 /// A tool call, as the model wrote it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Call<'a> {
     /// The tool's name.
     pub name: &'a str,
@@ -28,12 +33,12 @@ impl<'a> Call<'a> {
 }
 
 /// Names a call from its dispatch to its return. No ticket is 0.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[must_use = "the gate needs it when the tool returns"]
 pub struct Ticket(pub u32);
 
 /// How a call ended.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Outcome<'a> {
     /// The tool answered with this JSON or plain text. The policy says which answers mean failure.
     Result(&'a str),
@@ -87,13 +92,38 @@ impl<'a> Gate<'a> {
         self.scratch.wipe();
     }
 
+    /// Writes what has to outlast a restart, and returns its length, or fails with the length that `buffer` needs.
+    pub fn snapshot(&self, buffer: &mut [u8]) -> Result<usize, usize> {
+        let mut out = Writer::new(buffer);
+        self.state.save(&mut out);
+        out.finish()
+    }
+
+    /// Replaces the conversation with that of a snapshot from a gate of the same pack, or else changes nothing.
+    ///
+    /// The gate then owes what it owed, and the writes that were in flight have unknown outcomes. It knows no fact and
+    /// no reading.
+    pub fn restore(&mut self, snapshot: &[u8]) -> Result<(), Error> {
+        self.state.restore(snapshot)?;
+        self.scratch.wipe();
+        Ok(())
+    }
+
+    /// Whether nothing is owed and no call is in flight, so that nothing is lost by starting over with another pack.
+    pub fn is_settled(&self) -> bool {
+        let state = &self.state;
+        state.debts().is_empty() && state.head.debts_overflowed == 0 && state.open.iter().all(|call| call.number == 0)
+    }
+
     /// The user has spoken, which starts a turn.
     pub fn user_said(&mut self, _text: &str) {
+        self.scratch.decided = None;
         self.state.start_turn();
     }
 
     /// The user has really heard this, which after a barge-in is less than the reply.
     pub fn agent_said(&mut self, text: &str) -> Result<(), Error> {
+        self.scratch.decided = None;
         let limit = self.pack.capacity().reply_bytes.get() as usize;
         if text.len() > limit {
             return Err(Error::ReplyTooLong(limit));

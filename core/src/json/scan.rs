@@ -9,7 +9,7 @@ pub const MAX_DEPTH: usize = 32;
 const MAX_EXPONENT_DIGITS: usize = 8;
 
 /// Why a text is not JSON.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 pub enum Problem {
     /// The text ends inside a value.
     CutOff,
@@ -24,7 +24,7 @@ pub enum Problem {
 }
 
 /// A [`Problem`] and where it is.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 pub struct Malformed {
     /// What is wrong.
     pub problem: Problem,

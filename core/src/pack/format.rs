@@ -121,6 +121,8 @@ record! {
         pub checksum: U32,
         /// The policy's name.
         pub name: Span,
+        /// The policy's own version, in its author's words.
+        pub policy_version: Span,
         /// What it takes in, and how much memory that needs.
         pub capacity: Capacity,
         /// When the progress checks hold.

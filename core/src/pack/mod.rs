@@ -86,6 +86,11 @@ impl<'a> Pack<'a> {
         self.str(self.header.name)
     }
 
+    /// The version that the policy states for itself, if any.
+    pub fn policy_version(&self) -> &'a str {
+        self.str(self.header.policy_version)
+    }
+
     /// Tells this pack from others. It is no signature.
     pub fn checksum(&self) -> u32 {
         self.header.checksum.get()

@@ -22,7 +22,7 @@ pub(super) fn references(pack: &Pack<'_>) -> Result<(), &'static str> {
     let counts = [capacity.work_bytes, capacity.frames, capacity.claims, capacity.kept_bytes, capacity.variable_bytes];
     require(counts.iter().all(|count| count.get() <= MAX_COUNT) && capacity.capabilities <= MAX_COUNT, "limits")?;
     require((1..=MAX_BATCH).contains(&usize::from(capacity.calls.get())), "limits")?;
-    require(text(pack.header.name) && text(pack.header.results.unknown), "names")?;
+    require(text(pack.header.name) && text(pack.header.policy_version) && text(pack.header.results.unknown), "names")?;
     require(tables.missing.len() == capacity.capabilities.get().div_ceil(8) as usize, "tools")?;
     require(tables.tool_index.len().is_power_of_two(), "tools")?;
     for tool in tables.tools {

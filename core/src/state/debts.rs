@@ -7,7 +7,7 @@ use crate::memory::{between, clip, compact, copy, record};
 
 const NAME_BYTES: usize = 40;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 pub(crate) enum Owed {
     UnknownField,
     FailedWrite,
@@ -48,6 +48,15 @@ impl Debt {
         debt
     }
 
+    /// No later call makes it good; only telling the user does.
+    pub(super) fn for_good(self) -> Self {
+        Self { since: u32::MAX.into(), ..self }
+    }
+
+    pub(super) fn kind(&self) -> Owed {
+        [Owed::UnknownField, Owed::FailedWrite].into_iter().find(|kind| self.is(*kind)).unwrap_or(Owed::UnknownOutcome)
+    }
+
     pub(crate) fn is(&self, kind: Owed) -> bool {
         self.kind == kind as u8
     }
@@ -68,16 +77,16 @@ impl State<'_> {
     }
 
     pub(crate) fn owe(&mut self, debt: Debt) {
-        let debt = Debt { since: self.next_call().into(), ..debt };
+        let debt = Debt { since: debt.since.max(self.next_call().into()), ..debt };
         let length = self.debts().len();
         let is_twin = |other: &Debt| other.says_the_same(&debt) && Debt { since: debt.since, ..*other } == debt;
         let index = self.debts().iter().position(is_twin).unwrap_or(length);
         if let Some(slot) = self.debts.get_mut(index) {
-            *slot = debt;
+            *slot = if index < length && slot.since > debt.since { *slot } else { debt };
             self.head.debt_count += u16::from(index == length);
         } else if let Some(like) = self.debts.iter_mut().find(|other| other.says_the_same(&debt)) {
-            // It now stands for two calls, so only telling the user settles it.
-            like.since = u32::MAX.into();
+            // It now stands for two calls.
+            *like = like.for_good();
         } else {
             self.head.debts_overflowed = 1;
         }

@@ -3,7 +3,8 @@
 use zerocopy::little_endian::{U32, U64};
 
 use super::{Owed, State, Turn};
-use crate::memory::{compact, record};
+use crate::format::NONE;
+use crate::memory::{between, compact, record};
 
 record! {
     /// A call that was dispatched and has not returned.
@@ -50,6 +51,11 @@ record! {
 }
 
 impl Past {
+    pub(super) fn restored(fingerprint: u64, tool: u32, succeeded: bool, fate: Fate) -> Self {
+        let (fingerprint, tool) = (fingerprint.into(), tool.into());
+        Self { fingerprint, tool, writes: 1, succeeded: succeeded.into(), fate: fate as u8, ..Self::default() }
+    }
+
     pub(crate) fn is(&self, fate: Fate) -> bool {
         self.fate == fate as u8
     }
@@ -87,17 +93,34 @@ impl State<'_> {
         self.asked.iter_mut().filter(|asked| asked.fingerprint == call.fingerprint).for_each(|asked| asked.wanted = 0);
 
         let OpenCall { fingerprint, tool, writes, number, .. } = *call;
+        let earlier =
+            self.past(fingerprint.get()).copied().unwrap_or(Past { fingerprint, tool, writes, ..Past::default() });
+        self.remember(Past { number, fate: Fate::Open as u8, repeats: earlier.repeats.saturating_add(1), ..earlier });
+    }
+
+    pub(super) fn remember(&mut self, past: Past) {
         let length = self.history().len();
-        let index = self.history().iter().position(|past| past.fingerprint == fingerprint).unwrap_or(length);
-        let Some(past) = self.history.get_mut(index) else {
-            self.head.this_turn.history_overflowed = 1;
-            return;
-        };
-        if index == length {
-            *past = Past { fingerprint, tool, writes, ..Past::default() };
-            self.head.history_length += 1;
+        let index = self.history().iter().position(|other| other.fingerprint == past.fingerprint).unwrap_or(length);
+        match self.history.get_mut(index) {
+            Some(slot) => {
+                *slot = past;
+                self.head.history_length += u16::from(index == length);
+            }
+            None => self.head.this_turn.history_overflowed = 1,
         }
-        (past.number, past.fate, past.repeats) = (number, Fate::Open as u8, past.repeats.saturating_add(1));
+    }
+
+    /// Where the kept arguments of an open call's slot start and end.
+    pub(crate) fn kept_range(&self, slot: usize) -> (usize, usize) {
+        let size = self.kept.len().checked_div(self.open.len()).unwrap_or(0);
+        (slot * size, (slot + 1) * size)
+    }
+
+    /// Of a tool outside the pack, the name is kept in place of arguments.
+    pub(crate) fn outside_name(&self, call: &OpenCall, slot: usize) -> &[u8] {
+        let (start, end) = self.kept_range(slot);
+        let name = between(self.kept, start, if call.tool == NONE { end } else { start });
+        name.split(|byte| *byte == 0).next().unwrap_or_default()
     }
 
     pub(crate) fn note_return(&mut self, call: &OpenCall, fate: Fate, result: u32) {

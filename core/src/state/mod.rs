@@ -3,6 +3,7 @@
 mod capabilities;
 mod debts;
 mod history;
+mod snapshot;
 mod variables;
 
 pub(crate) use capabilities::Lack;

@@ -19,7 +19,7 @@ impl Verdict<'_> {
             string(b",\"say\":", say, out);
         }
         out.byte(b'}');
-        out.written().map(<[u8]>::len).ok_or(out.length)
+        out.finish()
     }
 }
 

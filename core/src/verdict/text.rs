@@ -7,7 +7,7 @@ use crate::format::MAX_SLOTS;
 use crate::memory::Writer;
 use crate::pack::Pack;
 
-/// One or two sentences of a verdict. Format it, or take its [pieces](Self::for_each_piece).
+/// One or two sentences of a verdict. Format it, or [write it](Self::write_to) to a buffer.
 #[derive(Clone, Copy)]
 pub struct Text<'v> {
     /// Templates and their values.
@@ -28,7 +28,7 @@ impl<'v> Text<'v> {
     }
 
     /// Hands over the text in order, in pieces that are each whole UTF-8.
-    pub fn for_each_piece(&self, take: &mut dyn FnMut(&[u8])) {
+    pub(super) fn for_each_piece(&self, take: &mut dyn FnMut(&[u8])) {
         let is_slot = |byte: &u8| (1..=MAX_SLOTS).contains(byte);
         for (index, (template, values)) in self.parts.iter().filter(|(template, _)| !template.is_empty()).enumerate() {
             take(if index == 0 { b"" } else { b" " });
@@ -44,8 +44,21 @@ impl<'v> Text<'v> {
         }
     }
 
+    /// Writes the text and returns its length, or fails with the length that `buffer` needs.
+    pub fn write_to(&self, buffer: &mut [u8]) -> Result<usize, usize> {
+        let mut out = Writer::new(buffer);
+        self.write(&mut out);
+        out.finish()
+    }
+
     pub(super) fn write(&self, out: &mut Writer<'_>) {
         self.for_each_piece(&mut |piece| out.bytes(piece));
+    }
+}
+
+impl<'v> From<&'v str> for Text<'v> {
+    fn from(text: &'v str) -> Self {
+        Self::finished(text.as_bytes())
     }
 }
 

@@ -1,21 +1,23 @@
 //! The gate for hosts that have chat messages.
 //!
 //! [`read_recordings`] turns files into [`Conversation`]s of [`Message`]s. [`Packs`] finds the pack for a
-//! conversation's tools, and [`Replayer`] runs it through a [`Chat`], which turns messages into the core's events and
-//! checks.
+//! conversation's tools, and [`Replayer`] runs it through a [`Chat`], which turns messages into the core's events.
+//! A [`ReplayLine`] writes the verdicts.
 
 #![forbid(unsafe_code)]
 
 mod chat;
 mod error;
+mod line;
 mod message;
 mod packs;
 mod recording;
 mod replay;
 
-pub use chat::Chat;
+pub use chat::{Chat, Receiver};
 pub use error::Error;
-pub use message::{HostEvent, Message, ToolCall};
+pub use line::ReplayLine;
+pub use message::{HostEvent, Message, Proposal, ToolCall};
 pub use packs::{Packs, Setup};
 pub use recording::{Conversation, Recording, read_recordings};
-pub use replay::{Replayer, Step, Warning};
+pub use replay::{Replayer, Step, Warning, replay_through};

@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use groundgate_core::{Call, Outcome};
+use groundgate_core::{Call, Gate, Outcome, Verdict};
 use serde::Deserialize;
 use serde_json::Value;
 use serde_json::value::RawValue;
@@ -49,6 +49,24 @@ impl ToolCall<'_> {
     /// As the core takes it.
     pub fn call(&self) -> Call<'_> {
         Call { name: &self.name, arguments: &self.arguments }
+    }
+}
+
+/// What there is to check in an assistant's message.
+#[derive(Clone, Debug)]
+#[allow(missing_docs)]
+pub enum Proposal<'a> {
+    Calls(Vec<Call<'a>>),
+    Reply { text: &'a str, is_final: bool },
+}
+
+impl Proposal<'_> {
+    /// Puts it to a gate.
+    pub fn check<'g>(&self, gate: &'g mut Gate<'_>) -> Verdict<'g> {
+        match self {
+            Self::Calls(calls) => gate.check_calls(calls),
+            Self::Reply { text, is_final } => gate.check_reply(text, *is_final),
+        }
     }
 }
 
@@ -124,6 +142,15 @@ fn parse<'a, T: Deserialize<'a>>(json: &'a str) -> Result<T, Error> {
 }
 
 impl<'a> Message<'a> {
+    /// Only an assistant's message proposes anything.
+    pub fn proposal(&self) -> Option<Proposal<'_>> {
+        match self {
+            Self::Calls { calls, .. } => Some(Proposal::Calls(calls.iter().map(ToolCall::call).collect())),
+            Self::Reply { text, is_final, .. } => Some(Proposal::Reply { text, is_final: *is_final }),
+            _ => None,
+        }
+    }
+
     /// Reads one message. A shape that is not recognised is an error, never a message without calls.
     pub fn parse(json: &'a str) -> Result<Self, Error> {
         let wire: Wire<'a> = parse(json)?;

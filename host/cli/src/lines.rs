@@ -1,39 +1,29 @@
 //! A replay as JSON, one line for each conversation.
 
-use std::io::{self, Write};
+use std::io;
 
-use groundgate_agent::{Conversation, Step};
-use serde_json::{Value, json};
+use groundgate_agent::{Conversation, ReplayLine, Step};
+use serde_json::Value;
 
 use crate::replay::Format;
 
 #[derive(Default)]
 pub(crate) struct Lines {
-    checks: Vec<u8>,
+    line: ReplayLine,
     verdict: Vec<u8>,
 }
 
 impl Format for Lines {
     fn step(&mut self, _: &Conversation<'_>, step: &Step<'_>) {
-        let length = loop {
+        loop {
             match step.verdict.write_json(&mut self.verdict) {
-                Ok(length) => break length,
+                Ok(length) => return self.line.push(step.index, &self.verdict[..length]),
                 Err(needed) => self.verdict.resize(needed, 0),
             }
-        };
-        let separator = if self.checks.is_empty() { "" } else { "," };
-        self.checks.extend(format!("{separator}{{\"message\":{},", step.index).bytes());
-        // The verdict's own opening brace has been written with the index.
-        self.checks.extend(&self.verdict[1..length]);
+        }
     }
 
     fn end(&mut self, id: &Value, _place: &str, error: Option<&str>, out: &mut Vec<u8>) -> io::Result<()> {
-        let checks = std::mem::take(&mut self.checks);
-        if let Some(error) = error {
-            return writeln!(out, "{}", json!({"id": id, "error": error}));
-        }
-        write!(out, "{{\"id\":{id},\"checks\":[")?;
-        out.extend(checks);
-        writeln!(out, "]}}")
+        self.line.finish(id, error, out)
     }
 }

@@ -1,12 +1,14 @@
 //! Calls all of the core on input that the optimiser cannot see. The panic handler needs a symbol that does not exist,
 //! so the image links only if nothing can reach it. There is no allocator either.
+//!
+//! Only `snapshot` is left out: postcard's writer has bounds checks that the optimiser does not remove.
 
 #![no_std]
 #![no_main]
 
 use core::hint::black_box;
 
-use groundgate_core::{Call, Gate, Outcome, Pack, Verdict};
+use groundgate_core::{Call, Event, Gate, Outcome, Pack, Verdict};
 
 #[panic_handler]
 fn panic(_: &core::panic::PanicInfo<'_>) -> ! {
@@ -47,9 +49,12 @@ fn converse() -> Option<()> {
         gate.set(any(), any()),
         gate.forget(any()),
         gate.tick(any()),
+        gate.restore(any()),
+        gate.apply(black_box(&Event::Reset)).map(drop),
         gate.set_available(any(), any(), any()),
     ];
     black_box(&events);
+    black_box((gate.is_settled(), gate.last_verdict().is_some()));
     gate.clear_debts();
     gate.reset();
     Some(())
@@ -58,7 +63,7 @@ fn converse() -> Option<()> {
 fn read(verdict: &Verdict<'_>) {
     black_box((verdict.decision(), verdict.say(), verdict.write_json(any()).is_ok()));
     for finding in verdict.findings() {
-        black_box(finding).text.for_each_piece(&mut |piece| _ = black_box(piece));
+        black_box(black_box(finding).text.write_to(any()).is_ok());
     }
     verdict.order().flatten().for_each(|call| _ = black_box(call));
 }

@@ -157,6 +157,8 @@ impl Build<'_, '_> {
 
     fn header(&mut self) -> Result<(), Mistake> {
         self.out.header.name = self.out.text(self.names.own().read("name", Item::text)?.unwrap_or_default());
+        self.out.header.policy_version =
+            self.out.text(self.names.own().read("version", Item::text)?.unwrap_or_default());
         for layer in &self.names.layers {
             let Some(table) = layer.read("progress", |item| item.table(&["repeats", "failures", "steps"]))? else {
                 continue;

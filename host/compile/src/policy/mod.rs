@@ -22,9 +22,10 @@ use crate::{Error, Mistake, Options, OwnedPack, ToolList};
 /// The version of the policy file that this build reads.
 const FORMAT: u16 = 1;
 
-const KEYS: [&str; 14] = [
+const KEYS: [&str; 15] = [
     "format",
     "name",
+    "version",
     "catalogue",
     "results",
     "progress",

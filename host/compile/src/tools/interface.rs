@@ -10,30 +10,36 @@ use super::{Capability, Tool, ToolList};
 use crate::schema::keywords::{self, ANNOTATIONS};
 
 impl ToolList {
-    /// Whether each of the pack's tools and parameters is in this list. Fails with the name of a tool that the pack
-    /// does not have, or has with another schema. Descriptions and other annotations make no difference.
+    /// The tools and parameters that have come (true) or gone (false) since the pack was compiled. Fails with the name
+    /// of a tool that the pack does not have, or has with another schema. Annotations make no difference.
     pub fn availability(&self, pack: &Pack<'_>) -> Result<Vec<(Capability, bool)>, &str> {
         let mut live: HashMap<&str, &Tool> = self.tools.iter().map(|tool| (tool.name.as_str(), tool)).collect();
         let (tables, mut availability) = (pack.tables(), Vec::new());
         for record in tables.tools {
-            let name = pack.str(record.name);
-            let mut note = |parameter: Option<&str>, is_there| {
-                availability
-                    .push((Capability { tool: name.to_owned(), parameter: parameter.map(str::to_owned) }, is_there));
+            let (name, first) = (pack.str(record.name), record.capability.get() as usize);
+            let mut note = |bit: usize, parameter: Option<&str>, is_there: bool| {
+                if tables.missing.get(bit / 8).is_none_or(|byte| (byte >> (bit % 8) & 1 == 1) == is_there) {
+                    availability.push((
+                        Capability { tool: name.to_owned(), parameter: parameter.map(str::to_owned) },
+                        is_there,
+                    ));
+                }
             };
             let Some(tool) = live.remove(name) else {
-                note(None, false);
+                note(first, None, false);
                 continue;
             };
             let properties =
                 tables.nodes.get(record.schema.get() as usize).map(|root| root.properties).unwrap_or_default();
             let parameters = properties.of(tables.properties).iter().map(|property| Some(pack.str(property.name)));
-            let hashes = tables.interfaces.iter().skip(record.capability.get() as usize);
             let mut interface = tool.interface();
-            for (parameter, hash) in [None].into_iter().chain(parameters).zip(hashes).filter(|(_, hash)| **hash != 0) {
+            for (parameter, (bit, hash)) in
+                [None].into_iter().chain(parameters).zip(tables.interfaces.iter().enumerate().skip(first))
+            {
                 match interface.remove(&parameter) {
                     Some(other) if other != hash.get() => return Err(&tool.name),
-                    found => note(parameter, found.is_some()),
+                    None if *hash == 0 => {}
+                    found => note(bit, parameter, found.is_some()),
                 }
             }
             if !interface.is_empty() {

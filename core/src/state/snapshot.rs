@@ -1,0 +1,156 @@
+//! What outlasts a restart: debts, this turn's writes and limits, and missing capabilities.
+//!
+//! Readings and facts are left out, since the world has gone on meanwhile. A snapshot is [`MAGIC`], then in postcard its
+//! version, a [`Summary`] and as many [`SavedDebt`]s and [`SavedWrite`]s as that says, then a CRC-32 of all before.
+
+use postcard::ser_flavors::Flavor;
+use serde::{Deserialize, Serialize};
+
+use super::{Debt, Fate, OpenCall, Owed, Past, State};
+use crate::error::Error;
+use crate::format::{NONE, checksum};
+use crate::memory::Writer;
+
+const MAGIC: [u8; 4] = *b"GGSN";
+const VERSION: u32 = 1;
+
+#[derive(Serialize, Deserialize)]
+struct Summary<'a> {
+    /// The pack's checksum. Tools and subjects are indexes into that pack.
+    pack: u32,
+    calls: u32,
+    holds: u8,
+    steps: u16,
+    failures: u16,
+    history_overflowed: bool,
+    debts_overflowed: bool,
+    missing: &'a [u8],
+    debts: u32,
+    writes: u32,
+}
+
+#[derive(Serialize, Deserialize)]
+struct SavedDebt<'a> {
+    kind: Owed,
+    tool: u32,
+    subject: u32,
+    name: &'a [u8],
+}
+
+#[derive(Serialize, Deserialize)]
+struct SavedWrite {
+    fingerprint: u64,
+    tool: u32,
+    succeeded: bool,
+    unsettled: bool,
+}
+
+impl Flavor for &mut Writer<'_> {
+    type Output = ();
+
+    fn try_push(&mut self, byte: u8) -> postcard::Result<()> {
+        self.byte(byte);
+        Ok(())
+    }
+
+    fn finalize(self) -> postcard::Result<()> {
+        Ok(())
+    }
+}
+
+fn put(value: &impl Serialize, out: &mut Writer<'_>) {
+    // A writer counts on when it is full, so this cannot fail.
+    let _ = postcard::serialize_with_flavor(value, out);
+}
+
+fn take<'a, T: Deserialize<'a>>(bytes: &mut &'a [u8]) -> Result<T, Error> {
+    let (value, rest) = postcard::take_from_bytes(bytes).map_err(|_| Error::DamagedSnapshot)?;
+    *bytes = rest;
+    Ok(value)
+}
+
+impl State<'_> {
+    pub(crate) fn save(&self, out: &mut Writer<'_>) {
+        let (head, turn) = (&*self.head, &self.head.this_turn);
+        let in_flight = || self.open.iter().zip(0..).filter(|(call, _)| call.number != 0 && call.writes == 1);
+        let writes = || self.history().iter().filter(|past| past.writes == 1);
+        out.bytes(&MAGIC);
+        put(&VERSION, out);
+        let summary = Summary {
+            pack: head.pack.get(),
+            calls: head.calls.get(),
+            holds: turn.holds,
+            steps: turn.steps.get(),
+            failures: turn.failures.get(),
+            history_overflowed: turn.history_overflowed == 1,
+            debts_overflowed: head.debts_overflowed == 1,
+            missing: self.missing,
+            debts: (self.debts().len() + in_flight().count()) as u32,
+            writes: writes().count() as u32,
+        };
+        put(&summary, out);
+        for debt in self.debts() {
+            put(
+                &SavedDebt { kind: debt.kind(), tool: debt.tool.get(), subject: debt.subject.get(), name: debt.name() },
+                out,
+            );
+        }
+        for (call, slot) in in_flight() {
+            let name = self.outside_name(call, slot);
+            put(&SavedDebt { kind: Owed::UnknownOutcome, tool: call.tool.get(), subject: NONE, name }, out);
+        }
+        for past in writes() {
+            let (succeeded, unsettled) = (past.succeeded == 1, past.is(Fate::Open) || past.is(Fate::Unknown));
+            put(&SavedWrite { fingerprint: past.fingerprint.get(), tool: past.tool.get(), succeeded, unsettled }, out);
+        }
+        out.bytes(&checksum(out.written().unwrap_or_default()).to_le_bytes());
+    }
+
+    /// Changes nothing unless all of `snapshot` is good.
+    pub(crate) fn restore(&mut self, snapshot: &[u8]) -> Result<(), Error> {
+        let (checked, sum) = snapshot.split_last_chunk().ok_or(Error::DamagedSnapshot)?;
+        let body = checked.strip_prefix(&MAGIC).filter(|_| checksum(checked) == u32::from_le_bytes(*sum));
+        let mut body = body.ok_or(Error::DamagedSnapshot)?;
+        match take(&mut body)? {
+            VERSION => [false, true].into_iter().try_for_each(|applies| self.read_saved(body, applies)),
+            other => Err(Error::SnapshotVersion(other)),
+        }
+    }
+
+    fn read_saved(&mut self, mut body: &[u8], applies: bool) -> Result<(), Error> {
+        let summary: Summary<'_> = take(&mut body)?;
+        if self.head.pack != summary.pack {
+            return Err(Error::ForeignSnapshot);
+        }
+        if applies {
+            self.wipe();
+            let (head, calls) = (&mut *self.head, summary.calls.into());
+            (head.calls, head.debts_overflowed) = (head.calls.max(calls), summary.debts_overflowed.into());
+            let turn = &mut head.this_turn;
+            (turn.holds, turn.steps, turn.failures) = (summary.holds, summary.steps.into(), summary.failures.into());
+            turn.history_overflowed = summary.history_overflowed.into();
+            self.missing.iter_mut().zip(summary.missing).for_each(|(now, then)| *now |= then);
+        }
+        for _ in 0..summary.debts {
+            let SavedDebt { kind, tool, subject, name } = take(&mut body)?;
+            core::str::from_utf8(name).map_err(|_| Error::DamagedSnapshot)?;
+            if applies {
+                self.owe(
+                    Debt::new(kind, &OpenCall { tool: tool.into(), ..OpenCall::default() }, subject, name).for_good(),
+                );
+            }
+        }
+        for _ in 0..summary.writes {
+            let SavedWrite { fingerprint, tool, succeeded, unsettled } = take(&mut body)?;
+            if applies {
+                self.remember(Past::restored(
+                    fingerprint,
+                    tool,
+                    succeeded,
+                    if unsettled { Fate::Unknown } else { Fate::Failed },
+                ));
+            }
+        }
+        if body.is_empty() { Ok(()) } else { Err(Error::DamagedSnapshot) }
+    }
+}
