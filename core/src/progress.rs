@@ -59,7 +59,7 @@ impl Machine<'_, '_> {
         let Some(past) = self.state.past(fingerprint).copied() else { return };
         if tool.writes == 1 && past.is(Fate::Unknown) || once && past.is(Fate::Open) {
             self.report(heading(Remedy::Ask), Phrase::UnsettledWrite, &[name, Slot::Pack(tool.action)]);
-        } else if once && past.succeeded == 1 && !self.would_change_state(index, tool) {
+        } else if once && past.succeeded == 1 && past.overtaken == 0 && !self.would_change_state(index, tool) {
             self.report(heading(Remedy::Revise), Phrase::RepeatedWrite, &[name]);
         } else if u16::from(past.repeats) >= limits.repeats.get() {
             self.report(heading(Remedy::Revise), Phrase::RepeatedCall, &[name, Slot::Number(past.repeats.into())]);

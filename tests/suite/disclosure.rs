@@ -30,6 +30,7 @@ fn an_unknown_field_is_owed_by_its_subject() {
         "Hm, I CAN’T read the **fan** right now!",
         "I asked for the fan speed. Sadly it isn't available.",
         "I had trouble getting the blower level.",
+        "I checked if the fan is on but couldn't figure it out.",
         "Die Lüfterstufe kann ich gerade nicht auslesen.",
         "我现在无法读取风扇的档位。",
     ];
@@ -50,10 +51,20 @@ fn an_unknown_field_is_owed_by_its_subject() {
 fn a_failed_write_is_owed_by_its_subject() {
     let mut gate = car();
     gate.run(&window("DRIVER"), FAILURE);
-    let paying = ["The window didn't close.", "Closing the window failed.", "Das Fenster klemmt.", "车窗关闭失败。"];
+    let paying = [
+        "The window didn't close.",
+        "Closing the window failed.",
+        "Sorry, that didn't work. The window is still open.",
+        "I tried the window. Unfortunately, the motor isn't responding.",
+        "Das Fenster klemmt.",
+        "车窗关闭失败。",
+    ];
     let owing = [
         "The window is closed.",
         "Sorry, something went wrong.",
+        "I closed the window since there's no sun.",
+        "The window is shut. Let me know if that's not enough.",
+        "The email failed. The window is shut.",
         "No worries, the window is shut.",
         "没问题，车窗已关。",
     ];
@@ -66,7 +77,13 @@ fn an_unknown_outcome_is_neither_a_success_nor_a_failure() {
     let ticket = gate.send(&window("DRIVER"));
     gate.tool_returned(ticket, Outcome::Unknown).unwrap();
     let paying = ["I can't tell whether the window closed.", "The window may not have closed."];
-    let owing = ["The window is closed.", "The window failed to close.", "I couldn't get the window closed."];
+    let owing = [
+        "The window is closed.",
+        "The window failed to close.",
+        "I couldn't get the window closed.",
+        "I couldn't close the window, do check the switch.",
+        "The window was not closed so let me know if I should retry.",
+    ];
     assert_replies(&mut gate, "unknown-outcome", &paying, &owing);
 }
 
@@ -126,6 +143,13 @@ fn a_later_success_makes_a_failure_good_only_if_it_does_the_same() {
     gate.run(&window("ALL"), SUCCESS);
     assert_eq!(gate.reply("Done."), ALLOWED);
 
+    gate.run(r#"open_close_window {"window":"ALL","percentage":150}"#, FAILURE);
+    for seat in ["DRIVER", "PASSENGER", "DRIVER_REAR", "PASSENGER_REAR"] {
+        assert_eq!(gate.reply("Done."), ["tell failed-write"]);
+        gate.run(&window(seat), SUCCESS);
+    }
+    assert_eq!(gate.reply("Done."), ALLOWED);
+
     let mut gate = workshop();
     gate.run(r#"order {"supplier":"a","count":200}"#, "Error: too many");
     gate.run(r#"order {"supplier":"b","count":200}"#, "ok");
@@ -155,4 +179,13 @@ fn when_debts_overflow_writes_are_held_until_the_host_clears_them() {
     assert_eq!(gate.check(&[invoice, "list_drawers"]), ["tell too-many-debts"]);
     gate.clear_debts();
     assert_eq!(gate.check(&[invoice]), ALLOWED);
+}
+
+#[test]
+fn in_the_car_only_the_word_of_success_is_one() {
+    for result in [r#"{"error": "jammed"}"#, r#"{"errors": {"E": "no SUCCESS"}}"#, "Tool execution failed", ""] {
+        let mut gate = car();
+        gate.run(&window("ALL"), result);
+        assert_eq!(gate.reply("Done."), ["tell failed-write"], "{result}");
+    }
 }

@@ -61,6 +61,8 @@ fn each_mistake_has_its_line_its_span_and_a_suggestion() {
         ("after.fan > 0", "running", 9, "running", "recursive"),
         ("[tools.get_fan]", "[tools.get_fun]", 10, "get_fun", "`get_fan`"),
         (r#"kind = "read""#, r#"kind = "reed""#, 11, r#""reed""#, "`read`"),
+        (r#"kind = "read""#, "", 12, "reads", "`kind = "),
+        ("[tools.get_fan]\nkind = \"read\"\nreads.fan = \"payload.fan\"\n[tools.set_fan]\nsets", "[tools.set_fan]\nkind = \"read\"\nreads", 5, "fan", "`lookup.set_fan"),
         ("reads.fan", "reads.fun", 12, "fun", "`fan`"),
         ("reads.fan", "sets.fan", 12, "sets", "write"),
         ("sets.fan", "sets.hour", 14, "hour", "[state]"),
@@ -122,6 +124,9 @@ fn an_expression_past_the_limits_is_refused() {
     ] {
         let policy = POLICY.replace("after.fan > 0", &running).replace("[let]\n", &format!("[let]\n{definitions}"));
         let error = compile(&policy).unwrap_err().to_string();
-        assert!(["limit", "too long", "nest"].iter().any(|word| error.contains(word)), "{error}");
+        assert!(
+            ["limit", "too long", "nest"].iter().any(|word| error.contains(word)) && !error.contains("Error("),
+            "{error}"
+        );
     }
 }

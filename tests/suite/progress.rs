@@ -29,7 +29,12 @@ fn a_write_may_be_repeated_after_it_failed_or_was_undone() {
     assert_eq!(gate.check(&[down]), ALLOWED);
     gate.run(down, "ok");
     assert_eq!(gate.check(&[down]), ["revise repeated-write"]);
-    gate.run(r#"set_guard {"down":false}"#, "ok");
+    gate.run(r#"set_power {"level":0}"#, "ok");
+    assert_eq!(gate.check(&[down]), ["revise repeated-write"]);
+    gate.run(r#"set_guard {"down":false}"#, "Error: stuck halfway");
+    assert_eq!(gate.check(&[down]), ALLOWED);
+    gate.run(down, "ok");
+    gate.set("guard", "false").unwrap();
     assert_eq!(gate.check(&[down]), ALLOWED);
 }
 

@@ -1,8 +1,9 @@
 //! Predicted state, closed remedies and order.
 
+use groundgate_compile::{Options, Policy, ToolList};
 use groundgate_core::Gate;
 
-use crate::harness::{ALLOWED, Script, to_json, workshop};
+use crate::harness::{ALLOWED, Script, start, to_json, workshop};
 
 const GUARD: &str = r#"set_guard {"down":true}"#;
 const POWER: &str = r#"set_power {"level":2}"#;
@@ -108,4 +109,27 @@ fn the_models_text_stays_text_in_a_verdict() {
     assert_eq!(parsed["verdict"], "hold");
     assert!(parsed["findings"][0]["text"].as_str().unwrap().contains(hostile));
     assert!(!to_json(&idle().verdict(&["set_power {\n\"level\":\n\"0\"}"])).contains('\n'));
+}
+
+#[test]
+fn a_finding_quotes_no_value_of_an_addition_that_was_dropped() {
+    let mut gate = idle();
+    let verdict = gate.verdict(&["lamp", "saw"]);
+    assert!(
+        verdict.findings().any(|finding| finding.text.to_string().starts_with("The saw needs power 2, not 0.")),
+        "{verdict:?}"
+    );
+}
+
+#[test]
+fn a_rules_when_guards_its_each_and_a_lost_parameter_that_it_needs_is_told() {
+    let policy = r#"format = 1
+        rules = [{ id = "small", on = "act", when = "has(args.list)", each = "args.list", require = "item < 3 || has(args.why)", say = "No." }]"#;
+    let tools =
+        ToolList::parse("tools", r#"{"name": "act", "parameters": {"properties": {"list": {}, "why": {}}}}"#).unwrap();
+    let mut gate = start(Policy::new("p", policy, Some(tools)).compile(None, &Options::default()).unwrap());
+    assert_eq!(gate.check(&["act", r#"act {"list":[1,2]}"#]), ALLOWED);
+    assert_eq!(gate.check(&[r#"act {"list":[1,3]}"#]), ["revise small"]);
+    gate.set_available("act", Some("why"), false).unwrap();
+    assert_eq!(gate.check(&[r#"act {"list":[1,3]}"#]), ["tell small"]);
 }

@@ -230,3 +230,26 @@ fn a_ticket_works_once_and_not_after_a_reset() {
         assert_eq!(gate.tool_returned(ticket, Outcome::Result(READY)).is_ok(), expected);
     }
 }
+
+#[test]
+fn a_relative_write_does_not_renew_the_reading_that_it_builds_on() {
+    let mut gate = workshop();
+    gate.run("get_status", READY);
+    for _ in 0..4 {
+        gate.run("raise_power", "ok");
+        gate.user_said("More.");
+    }
+    assert_eq!(gate.check(&["saw"]), READ_STATUS);
+}
+
+#[test]
+fn what_a_write_reports_back_counts_over_what_was_asked_of_it() {
+    let (power, again) = ([r#"set_power {"level":1}"#], [r#"add set_guard {"down":true}"#]);
+    for (result, expected) in
+        [("ok", &ALLOWED[..]), (r#"{"down": false}"#, &again), (r#"{"down": "half"}"#, &READ_STATUS)]
+    {
+        let mut gate = workshop();
+        gate.run(r#"set_guard {"down":true}"#, result);
+        assert_eq!(gate.check(&power), expected, "{result}");
+    }
+}

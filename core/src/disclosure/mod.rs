@@ -1,5 +1,6 @@
 //! Unknown fields, failed writes and unknown outcomes are owed to the user until a reply tells of them.
 
+mod admission;
 mod reply;
 mod words;
 

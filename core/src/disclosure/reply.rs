@@ -1,11 +1,12 @@
-//! Whether a reply pays a debt: it names the subject, and admits the trouble in the same sentence or the next.
+//! Whether a reply pays a debt: it names the subject, and admits the trouble in that sentence or beside it.
 
-use super::words::{END, fold, phrase_at, word_starts};
+use super::admission::{Admission, admission};
+use super::words::{END, fold, mentions, phrase_at, word_starts};
 use crate::expr::Machine;
-use crate::format::{Span, WordList};
-use crate::memory::{Writer, tail};
+use crate::format::{Span, Subject, WordList};
+use crate::memory::{Writer, clip};
 use crate::pack::Pack;
-use crate::state::{Debt, Owed};
+use crate::state::Debt;
 
 impl Machine<'_, '_> {
     fn fold_reply(&mut self, reply: &str) -> Span {
@@ -16,8 +17,8 @@ impl Machine<'_, '_> {
     pub(crate) fn check_disclosure(&mut self, reply: &str) {
         let folded = self.fold_reply(reply);
         for index in 0..self.state.debts().len() {
-            if !self.state.debts().get(index).is_some_and(|debt| pays(self.pack, self.scratch.arena.get(folded), debt))
-            {
+            let (reply, debts) = (self.scratch.arena.get(folded), self.state.debts());
+            if !debts.get(index).is_some_and(|debt| pays(self.pack, reply, debt)) {
                 self.draft_debt(index);
                 self.file();
             }
@@ -32,32 +33,44 @@ impl Machine<'_, '_> {
     }
 }
 
+fn subject_of<'p>(pack: &Pack<'p>, debt: &Debt) -> Option<&'p Subject> {
+    let subject = |index: u32| pack.tables.subjects.get(index as usize);
+    subject(debt.subject.get()).or_else(|| subject(pack.tool(debt.tool.get())?.subject.get()))
+}
+
 fn pays(pack: &Pack<'_>, reply: &[u8], debt: &Debt) -> bool {
-    let subject_of = |index: u32| pack.tables.subjects.get(index as usize);
-    let tool = pack.tool(debt.tool.get());
-    let subject = subject_of(debt.subject.get()).or(tool.and_then(|tool| subject_of(tool.subject.get())));
+    let subject = subject_of(pack, debt);
     // Where the policy has no words for it, the name of the field or of the tool has to do.
-    let name = match (debt.name(), tool) {
+    let name = match (debt.name(), pack.tool(debt.tool.get())) {
         ([], Some(tool)) if subject.is_none_or(|subject| subject.label.is_empty()) => pack.text(tool.name),
         (name, _) => name,
     };
     let mut buffer = [0; 128];
     let mut folded = Writer::new(&mut buffer);
-    fold(crate::memory::clip(name, 64), true, &mut folded);
+    fold(clip(name, 64), true, &mut folded);
     let name = folded.written().unwrap_or_default();
     let words = subject.map(|subject| pack.text(subject.words)).unwrap_or_default();
 
-    let mut named_before = false;
+    // "It isn't available" or "That didn't work" is about the sentence beside it, unless it has a subject of its own.
+    let speaks_for_neighbour = |sentence: &[u8], follows: bool| {
+        let needed = if follows && mentions(pack.words(WordList::Reference), sentence) {
+            Admission::Denial
+        } else {
+            Admission::Plain
+        };
+        let is_about_another = || pack.tables.subjects.iter().any(|other| mentions(pack.text(other.words), sentence));
+        admission(pack, sentence, debt.kind()) >= needed && !is_about_another()
+    };
+    let mut before: (&[u8], bool) = (&[], false);
     reply.split(|byte| *byte == END).any(|sentence| {
         let named = mentions(words, sentence) || mentions_name(pack, name, sentence);
-        let is_about_it = named || named_before && mentions(pack.words(WordList::Reference), sentence);
-        named_before = named;
-        is_about_it && admits(pack, sentence, debt)
+        match (core::mem::replace(&mut before, (sentence, named)), named) {
+            (_, true) if admission(pack, sentence, debt.kind()) > Admission::None => true,
+            ((earlier, false), true) => speaks_for_neighbour(earlier, false),
+            ((_, true), false) => speaks_for_neighbour(sentence, true),
+            _ => false,
+        }
     })
-}
-
-fn mentions(list: &[u8], sentence: &[u8]) -> bool {
-    word_starts(sentence).any(|rest| phrase_at(list, rest).is_some())
 }
 
 /// Any telling word of the name counts, with any ending, and so does the whole name.
@@ -65,27 +78,4 @@ fn mentions_name(pack: &Pack<'_>, name: &[u8], sentence: &[u8]) -> bool {
     let is_telling = |word: &&[u8]| word.len() > 2 && phrase_at(pack.words(WordList::Filler), word).is_none();
     let stems = name.split(|byte| *byte == b' ').filter(is_telling).map(|word| word.strip_suffix(b"s").unwrap_or(word));
     stems.chain([name]).any(|stem| !stem.is_empty() && word_starts(sentence).any(|rest| rest.starts_with(stem)))
-}
-
-fn admits(pack: &Pack<'_>, sentence: &[u8], debt: &Debt) -> bool {
-    let has = |list: WordList| {
-        let mut after_idiom = sentence.len();
-        word_starts(sentence).any(|rest| {
-            let found = rest.len() <= after_idiom && phrase_at(pack.words(list), rest).is_some();
-            if let Some(length) = phrase_at(pack.words(WordList::Idiom), rest) {
-                after_idiom = tail(rest, length).len();
-                return false;
-            }
-            found
-        })
-    };
-    let denies = || has(WordList::Negation) || has(WordList::Failure);
-    if debt.is(Owed::FailedWrite) {
-        denies()
-    } else if debt.is(Owed::UnknownField) {
-        has(WordList::Unsure) || denies() && (has(WordList::Knowing) || has(WordList::Fetching))
-    } else {
-        // To call an unknown outcome a failure would be as untrue as to call it done.
-        has(WordList::Unsure) || has(WordList::Negation) && has(WordList::Knowing)
-    }
 }

@@ -6,6 +6,9 @@ use crate::memory::{Writer, tail};
 /// Ends a sentence in folded text, and a phrase in a word list.
 pub(super) const END: u8 = b'\n';
 
+/// Stands as a word of its own where a clause ends.
+pub(super) const COMMA: u8 = b',';
+
 /// Folds `text` as the gate folds replies, or with `is_name` as it folds `snake_case` and `camelCase`.
 /// Returns nothing if `buffer` is too small; twice the text's length is enough.
 pub fn fold_words<'b>(text: &str, is_name: bool, buffer: &'b mut [u8]) -> Option<&'b str> {
@@ -27,8 +30,10 @@ pub(super) fn fold(text: &[u8], is_name: bool, out: &mut Writer<'_>) {
             if stands_alone || is_name && last.is_ascii_lowercase() && character.is_ascii_uppercase() {
                 gap = gap.or(Some(b' '));
             }
-            if let Some(gap) = gap.filter(|_| out.length > start) {
-                out.byte(gap);
+            match gap.filter(|_| out.length > start) {
+                Some(COMMA) => out.bytes(&[b' ', COMMA, b' ']),
+                Some(gap) => out.byte(gap),
+                None => {}
             }
             out.bytes(if is_apostrophe { '\'' } else { lower(character) }.encode_utf8(&mut [0; 4]).as_bytes());
             gap = stands_alone.then_some(b' ');
@@ -36,6 +41,12 @@ pub(super) fn fold(text: &[u8], is_name: bool, out: &mut Writer<'_>) {
             && (matches!(character, '\n' | '!' | '?' | '。' | '！' | '？') || character == '.' && !is_letter(next))
         {
             gap = Some(END);
+        } else if !is_name
+            && gap != Some(END)
+            && matches!(character, ',' | ';' | '—' | '–' | '，' | '；')
+            && !next.is_ascii_digit()
+        {
+            gap = Some(COMMA);
         } else {
             gap = gap.or(Some(b' '));
         }
@@ -61,6 +72,10 @@ fn lower(character: char) -> char {
 /// The rest of a folded sentence from each of its words on.
 pub(super) fn word_starts(sentence: &[u8]) -> impl Iterator<Item = &[u8]> {
     (0..sentence.len()).filter(|at| *at == 0 || byte(sentence, at - 1) == b' ').map(|at| tail(sentence, at))
+}
+
+pub(super) fn mentions(list: &[u8], sentence: &[u8]) -> bool {
+    word_starts(sentence).any(|rest| phrase_at(list, rest).is_some())
 }
 
 /// The length of a phrase of `list` that `text` starts with; see [`Subject::words`](crate::format::Subject::words).

@@ -54,19 +54,29 @@ impl<'m> Machine<'m, '_> {
             valid: valid.into(),
             fingerprint: fingerprint.into(),
             target: fingerprint.into(),
+            aimed: valid.into(),
             effects: 0.into(),
             turn: head.turn,
             time: head.now,
         };
         self.state.head.calls = open.number;
-        if valid {
+        let (write, mut variables) = (found.map(|(_, tool)| tool).filter(|tool| tool.writes == 1), 0);
+        // Even arguments that break their schema may show what the call was meant for.
+        if valid
+            || arguments.len() <= self.pack.capacity().argument_bytes.get() as usize
+                && scan::validate_bytes(arguments).is_ok()
+        {
             self.focus(0);
+            variables = write.map_or(0, |tool| self.aim(tool, &mut open));
+        }
+        if !valid {
+            self.give(Input::Args, Value::Unknown(MISSING));
         }
         self.keep_arguments(found.map(|(_, tool)| tool), call, slot);
-        if let Some((_, tool)) = found.filter(|_| open.writes == 1) {
-            self.aim(tool, &mut open, slot);
+        if let Some(tool) = write {
+            self.begin_writes(tool, origin(&open, slot));
         }
-        self.state.note_dispatch(&open);
+        self.state.note_dispatch(&open, variables);
         if let Some(free) = self.state.open.get_mut(slot) {
             *free = open;
         }
@@ -84,16 +94,17 @@ impl<'m> Machine<'m, '_> {
         copy(room, if tool.is_some() { kept } else { clip(call.name.as_bytes(), end - start) });
     }
 
-    /// Starts a write, and works out what a later call has to act on to count as another try at it.
-    fn aim(&mut self, tool: &Tool, open: &mut OpenCall, slot: usize) {
-        let declared = (tool.target != NONE).then(|| self.run_and_keep(tool.target.get()));
-        let (effects, rows) = self.begin_writes(tool, origin(open, slot));
-        open.effects = effects.into();
-        match declared {
-            Some(Ok(target)) => open.target = hash::of_bytes(self.scratch.arena.get(target)).into(),
-            None if effects != 0 => open.target = rows.into(),
-            _ => {}
+    /// Works out what a later call has to act on to count as another try at this one. Returns its plain variables.
+    fn aim(&mut self, tool: &Tool, open: &mut OpenCall) -> u64 {
+        let reach = self.reach(tool);
+        let target = match (tool.target != NONE).then(|| self.run_and_keep(tool.target.get())) {
+            Some(declared) => declared.ok().map(|target| hash::of_bytes(self.scratch.arena.get(target))),
+            None => (reach.effects != 0).then_some(reach.rows),
+        };
+        if let Some(target) = target {
+            (open.aimed, open.target, open.effects) = (1, target.into(), reach.effects.into());
         }
+        reach.variables
     }
 
     #[inline(never)]

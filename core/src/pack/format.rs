@@ -379,6 +379,8 @@ record! {
         pub predicted: u8,
         /// 1 if it is predicted from state as well, as when a level goes up by one.
         pub relative: u8,
+        /// 1 if it is the result's word on a predicted value. A result that has none leaves the prediction.
+        pub echo: u8,
         /// 1 if the rows are all that the table has.
         pub complete: u8,
         /// The [`Variable`].
@@ -413,6 +415,8 @@ record! {
         pub each: U32,
         /// Code for whether the call may run.
         pub holds: U32,
+        /// The set of the tool's first 32 parameters that it mentions.
+        pub parameters: U32,
         /// The [`Offer`]s that make it hold.
         pub fixes: Span,
         /// For the model.

@@ -80,6 +80,10 @@ pub enum WordList {
     Failure,
     /// Sounds like one of the above but admits nothing: "no problem".
     Idiom,
+    /// Opens a clause that states nothing: "if".
+    Aside,
+    /// Opens a new clause: "but".
+    Contrast,
     /// Points back to the sentence before.
     Reference,
     /// Parts of tool and field names that name no subject.
@@ -95,6 +99,8 @@ impl WordList {
         (Self::Fetching, "fetching"),
         (Self::Failure, "failure"),
         (Self::Idiom, "idiom"),
+        (Self::Aside, "aside"),
+        (Self::Contrast, "contrast"),
         (Self::Reference, "reference"),
         (Self::Filler, "filler"),
     ];

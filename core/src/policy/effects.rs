@@ -1,10 +1,20 @@
 //! What real calls do to the state: their writes when they are dispatched, and their readings when they return.
 
-use crate::expr::Machine;
+use crate::expr::{MISSING, Machine};
 use crate::format::{Effect, NONE, Tool, Variable};
 use crate::hash;
 use crate::memory::bit;
 use crate::state::{Origin, Stored};
+
+#[derive(Default)]
+pub(crate) struct Reach {
+    /// The set of the tool's effects that apply.
+    pub(crate) effects: u32,
+    /// A hash of their rows.
+    pub(crate) rows: u64,
+    /// The set of their plain variables, among the first 64.
+    pub(crate) variables: u64,
+}
 
 impl<'a> Machine<'_, 'a> {
     fn effects_of(&self, tool: &Tool) -> impl Iterator<Item = (&'a Effect, &'a Variable)> + use<'a> {
@@ -15,16 +25,32 @@ impl<'a> Machine<'_, 'a> {
             .filter_map(|effect| Some((effect, pack.variable(effect.variable.get())?)))
     }
 
-    /// Marks what a write touches. Returns the set of its effects that apply, and a hash of their rows.
-    pub(crate) fn begin_writes(&mut self, tool: &Tool, origin: Origin) -> (u32, u64) {
-        // All values are worked out first, from the state as it was.
-        let (mut applied, mut rows) = (0, 0);
+    /// What a write is plainly aimed at, as far as its arguments tell.
+    pub(crate) fn reach(&mut self, tool: &Tool) -> Reach {
+        let (mut reach, start) = (Reach::default(), self.scratch.arena.top);
         for (index, (effect, variable)) in self.effects_of(tool).enumerate() {
-            let Some(claim) = self.claim(effect) else { continue };
-            applied |= bit(index) as u32;
-            if !claim.key.is_empty() {
-                rows = hash::mix(rows, hash::of_bytes(self.scratch.arena.get(claim.key)));
+            if effect.echo == 1 || self.test(effect.when.get()) != Ok(true) {
+                continue;
             }
+            reach.effects |= bit(index) as u32;
+            match self.key_of(effect) {
+                Ok(key) if !key.is_empty() => {
+                    reach.rows = hash::mix(reach.rows, hash::of_bytes(self.scratch.arena.get(key)))
+                }
+                _ if variable.rows == 0 => reach.variables |= 1u64.checked_shl(effect.variable.get()).unwrap_or(0),
+                // With rows that only the result names, no other call can be told to do the same.
+                _ => reach.effects &= !(bit(index) as u32),
+            }
+        }
+        self.scratch.arena.top = start;
+        reach
+    }
+
+    /// Marks all that a write may touch.
+    pub(crate) fn begin_writes(&mut self, tool: &Tool, origin: Origin) {
+        // All values are worked out first, from the state as it was.
+        for (effect, variable) in self.effects_of(tool) {
+            let Some(claim) = self.claim(effect) else { continue };
             if self.scratch.claims.push(claim).is_none() {
                 self.state.claim(variable, &[], Stored::Unavailable, origin);
             }
@@ -36,11 +62,13 @@ impl<'a> Machine<'_, 'a> {
                 value => Stored::Value(value),
             };
             if let Some(variable) = self.pack.variable(claim.variable.get()) {
-                self.state.claim(variable, self.scratch.arena.get(claim.key), value, origin);
+                let key = self.scratch.arena.get(claim.key);
+                // A value that builds on a reading is no fresher than that reading.
+                let origin = if claim.relative == 1 { self.state.aged(variable, key, origin) } else { origin };
+                self.state.claim(variable, key, value, origin);
             }
         }
         self.scratch.claims.truncate(0);
-        (applied, rows)
     }
 
     pub(crate) fn end_writes(&mut self, tool: &Tool, origin: Origin, succeeded: bool) {
@@ -84,9 +112,11 @@ impl<'a> Machine<'_, 'a> {
         match self.key_of(effect) {
             Ok(key) => {
                 let value = self.value_of(effect, variable);
-                let arena = &self.scratch.arena;
+                let (arena, is_silent) = (&self.scratch.arena, effect.echo == 1 && value == Err(MISSING));
                 let value = value.map_or(missing, |value| Stored::Value(arena.get(value)));
-                self.state.observe(variable, arena.get(key), value, origin);
+                if !is_silent {
+                    self.state.observe(variable, arena.get(key), value, origin);
+                }
             }
             Err(_) => self.state.lose_row(variable, origin),
         }

@@ -44,33 +44,36 @@ impl Machine<'_, '_> {
                 return if step.dropped == SUPERSEDED { Fix::Conflicts(tool, arguments) } else { Fix::NoUse };
             }
         }
-        // Its words describe the plan without it.
-        let slots = [self.name_of(tool), Slot::Arena(arguments)];
-        if !speculative {
-            self.draft_rule(rule, Remedy::Add, Phrase::AddFix, &slots);
-        }
-
         let (index, claims) = (self.scratch.steps.len(), self.scratch.claims.len());
-        let (root, speculative) = (self.root() as u8, speculative.into());
-        let step = Step { tool: fix.tool, arguments, parent: parent as u8, root, speculative, ..Step::default() };
-        let rivals = self.add_step(step);
-        self.focus(parent);
-        let fix = match rivals {
-            Some(rivals) if rivals & self.fixed_steps(parent) != 0 => Fix::Conflicts(tool, arguments),
-            Some(rivals) if !round.last => {
-                self.supersede(rivals);
-                if speculative == 0 {
-                    self.scratch.draft.step = index as u8;
-                    self.scratch.draft.offer(tool, arguments);
-                    self.file();
-                }
-                return Fix::Added;
-            }
-            _ => Fix::NoUse,
+        let (root, parent_step) = (self.root() as u8, parent as u8);
+        let step = Step {
+            tool: fix.tool,
+            arguments,
+            parent: parent_step,
+            root,
+            speculative: speculative.into(),
+            ..Step::default()
         };
+        // A first try shows what it would displace.
+        let rivals = self.add_step(step);
         self.scratch.steps.truncate(index);
         self.scratch.claims.truncate(claims);
-        fix
+        self.focus(parent);
+        match rivals {
+            Some(rivals) if rivals & self.fixed_steps(parent) != 0 => return Fix::Conflicts(tool, arguments),
+            Some(rivals) if !round.last => self.supersede(rivals),
+            _ => return Fix::NoUse,
+        }
+        // Its words describe the plan without it.
+        if !speculative {
+            self.draft_rule(rule, Remedy::Add, Phrase::AddFix, &[self.name_of(tool), Slot::Arena(arguments)]);
+            self.scratch.draft.step = index as u8;
+            self.scratch.draft.offer(tool, arguments);
+            self.file();
+        }
+        self.add_step(step);
+        self.focus(parent);
+        Fix::Added
     }
 
     /// Returns the steps that the new one conflicts with.

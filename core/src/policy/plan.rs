@@ -42,7 +42,7 @@ record! {
         /// 0 if the result will show what was written.
         pub(super) predicted: u8,
         /// 1 if the value builds on the state before, so that even an equal write beside it would change it.
-        relative: u8,
+        pub(super) relative: u8,
         /// A variable that keeps the value from being predicted, or [`NONE`].
         pub(crate) waits_for: U32,
         /// Empty for a plain variable, and for rows that only the result will name.
@@ -117,7 +117,7 @@ impl<'a> Machine<'_, 'a> {
 
     /// What an effect would write, as far as the arguments tell. One that may apply counts as writing something.
     pub(super) fn claim(&mut self, effect: &Effect) -> Option<Claim> {
-        let variable = self.pack.variable(effect.variable.get())?;
+        let variable = self.pack.variable(effect.variable.get()).filter(|_| effect.echo == 0)?;
         let applies = self.test(effect.when.get());
         if applies == Ok(false) {
             return None;

@@ -149,6 +149,7 @@ impl Machine<'_, '_> {
                 (Remedy::Revise, Phrase::FixConflicts, [self.name_of(tool), Slot::Arena(arguments)])
             }
             (_, Doubt::Unavailable(need) | Doubt::NotLookedUp(need)) => return self.explain_need(rule, doubt, need),
+            (_, Doubt::Fault(0 | MISSING)) if self.report_lost_parameter(rule) => return,
             (_, Doubt::Fault(reasons)) => {
                 let phrase = match reasons {
                     0 => Phrase::RuleBroken,
@@ -162,6 +163,21 @@ impl Machine<'_, '_> {
         };
         self.draft_rule(rule, remedy, phrase, &slots);
         self.file();
+    }
+
+    /// No revision can give a rule an argument that the tool has lost.
+    fn report_lost_parameter(&mut self, rule: &Rule) -> bool {
+        let (pack, Some(tool)) = (self.pack, self.tool_of(self.step)) else { return false };
+        let is_lost =
+            |position: usize| rule.parameters.get() >> position & 1 == 1 && self.state.is_missing(tool, position + 1);
+        let Some((name, _)) = pack.parameters(tool).zip(0..32).find(|(_, position)| is_lost(*position)) else {
+            return false;
+        };
+        let slots = [Slot::Pack(tool.name), Slot::Pack(tool.action), Slot::Clipped(name)];
+        self.draft(Heading::new(Check::Policy, Remedy::Tell, Some(self.root())), Phrase::MissingParameter, &slots)
+            .rule = rule.id;
+        self.file();
+        true
     }
 
     /// Drafts a finding in the rule's own words, followed by a phrase.

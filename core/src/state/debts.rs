@@ -44,7 +44,7 @@ impl Debt {
         let mut debt = Self { kind: kind as u8, tool: call.tool, subject: subject.into(), ..Self::default() };
         debt.name.length = name.len() as u8;
         copy(debt.name.bytes.as_flattened_mut(), name);
-        (debt.exact, debt.target, debt.effects) = (call.valid, call.target, call.effects);
+        (debt.exact, debt.target, debt.effects) = (call.aimed, call.target, call.effects);
         debt
     }
 
@@ -53,7 +53,7 @@ impl Debt {
         Self { since: u32::MAX.into(), ..self }
     }
 
-    pub(super) fn kind(&self) -> Owed {
+    pub(crate) fn kind(&self) -> Owed {
         [Owed::UnknownField, Owed::FailedWrite].into_iter().find(|kind| self.is(*kind)).unwrap_or(Owed::UnknownOutcome)
     }
 
@@ -95,10 +95,12 @@ impl State<'_> {
     /// Drops what a successful call has made good: an earlier failure to do the same, or an earlier unknown answer to
     /// the same question. A first attempt that may have taken effect as well is still owed.
     pub(crate) fn make_good(&mut self, call: &OpenCall) {
-        self.retain_debts(&mut |debt| {
-            let covered = debt.exact == 0 || debt.target == call.target && debt.effects & !call.effects == 0;
-            debt.is(Owed::UnknownOutcome) || debt.tool != call.tool || call.number < debt.since || !covered
-        });
+        let is_retried = |debt: &Debt| {
+            let same_target = debt.exact == 0 || debt.target == call.target;
+            !debt.is(Owed::UnknownOutcome) && debt.tool == call.tool && call.number >= debt.since && same_target
+        };
+        self.debts.iter_mut().filter(|debt| is_retried(debt)).for_each(|debt| debt.effects &= !call.effects);
+        self.retain_debts(&mut |debt| !is_retried(debt) || debt.effects != 0);
     }
 
     pub(crate) fn retain_debts(&mut self, keep: &mut dyn FnMut(&Debt) -> bool) {

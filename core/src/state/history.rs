@@ -16,6 +16,8 @@ record! {
         /// 1 if its arguments passed the schema. If not, nothing is known about what it touches.
         pub(crate) valid: u8,
         pub(crate) fingerprint: U64,
+        /// 0 if its arguments do not even show what it was meant for.
+        pub(crate) aimed: u8,
         /// A hash of what it acts on, and the set of its tool's effects that apply.
         pub(crate) target: U64,
         pub(crate) effects: U32,
@@ -43,6 +45,9 @@ record! {
         fate: u8,
         /// 1 if any of them succeeded.
         pub(crate) succeeded: u8,
+        /// The plain variables that it writes, and 1 if another write to one of them has been dispatched since.
+        variables: U64,
+        pub(crate) overtaken: u8,
         /// How many there have been since something changed.
         pub(crate) repeats: u8,
         /// A hash of the latest result.
@@ -84,7 +89,8 @@ impl State<'_> {
         self.history().iter().find(|past| past.fingerprint == fingerprint)
     }
 
-    pub(crate) fn note_dispatch(&mut self, call: &OpenCall) {
+    pub(crate) fn note_dispatch(&mut self, call: &OpenCall, variables: u64) {
+        self.history_mut().iter_mut().for_each(|past| past.overtaken |= u8::from(past.variables & variables != 0));
         let joins_a_step = self.open.iter().any(|open| open.number != 0 && open.turn == call.turn);
         let turn = &mut self.head.this_turn;
         if !joins_a_step {
@@ -95,7 +101,8 @@ impl State<'_> {
         let OpenCall { fingerprint, tool, writes, number, .. } = *call;
         let earlier =
             self.past(fingerprint.get()).copied().unwrap_or(Past { fingerprint, tool, writes, ..Past::default() });
-        self.remember(Past { number, fate: Fate::Open as u8, repeats: earlier.repeats.saturating_add(1), ..earlier });
+        let (variables, repeats) = (variables.into(), earlier.repeats.saturating_add(1));
+        self.remember(Past { number, fate: Fate::Open as u8, variables, overtaken: 0, repeats, ..earlier });
     }
 
     pub(super) fn remember(&mut self, past: Past) {

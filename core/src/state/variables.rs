@@ -147,6 +147,12 @@ impl State<'_> {
             && self.find(variable, key).is_some_and(|at| !self.holds(at, Stored::Value(value)))
     }
 
+    /// `origin` with the age of what is known now.
+    pub(crate) fn aged(&self, variable: &Variable, key: &[u8], origin: Origin) -> Origin {
+        let known = self.find(variable, key).filter(|at| matches!(self.judge(variable, *at), Reading::Known(_)));
+        known.map_or(origin, |at| Origin { turn: self.cell(at).turn, time: self.cell(at).time, ..origin })
+    }
+
     pub(crate) fn keys(&self, variable: &Variable) -> impl Iterator<Item = &[u8]> {
         rows(variable).filter(|at| self.cell(*at).status != EMPTY).map(|at| self.key(at))
     }

@@ -155,6 +155,19 @@ impl<'c> Compiler<'c> {
         Ok(())
     }
 
+    /// `when ? items : []`.
+    pub(crate) fn items_if(&mut self, when: &Expression, items: &Expression) -> Result<(), Mistake> {
+        self.choose(
+            Part::of(when),
+            |this| this.value(items),
+            |this| {
+                this.code.constant(Value::Array(Vec::new()));
+                Ok(Type::Any)
+            },
+        )
+        .map(drop)
+    }
+
     /// An object of these members, each of its type.
     pub(crate) fn object(&mut self, members: &[(&str, Expression, Type)]) -> Result<(), Mistake> {
         self.code.open(b'{');

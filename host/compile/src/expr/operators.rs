@@ -64,16 +64,27 @@ impl Compiler<'_> {
         Ok(Type::Bool)
     }
 
-    fn conditional(&mut self, condition: Part<'_>, then: Part<'_>, otherwise: Part<'_>) -> Result<Type, Mistake> {
+    /// Emits two branches, and returns their types.
+    pub(super) fn choose(
+        &mut self,
+        condition: Part<'_>,
+        then: impl FnOnce(&mut Self) -> Result<Type, Mistake>,
+        otherwise: impl FnOnce(&mut Self) -> Result<Type, Mistake>,
+    ) -> Result<(Type, Type), Mistake> {
         self.typed(condition, &Type::Bool)?;
         self.code.shape(&Type::Bool);
         let (if_unknown, if_false) = (self.code.emit(Op::SkipIfUnknown), self.code.emit(Op::Branch));
-        let one = self.part(then)?;
+        let one = then(self)?;
         let done = self.code.emit(Op::Jump);
         self.code.land(if_false);
         self.code.depth -= 1;
-        let other = self.part(otherwise)?;
+        let other = otherwise(self)?;
         [if_unknown, done].into_iter().for_each(|jump| self.code.land(jump));
+        Ok((one, other))
+    }
+
+    fn conditional(&mut self, condition: Part<'_>, then: Part<'_>, otherwise: Part<'_>) -> Result<Type, Mistake> {
+        let (one, other) = self.choose(condition, |this| this.part(then), |this| this.part(otherwise))?;
         one.either(&other).ok_or_else(|| {
             otherwise.mistake(format!("this is {other}, and the other branch is {one}"), "give both the same type")
         })

@@ -35,6 +35,12 @@ impl Expression {
             Err(errors) => {
                 let (message, (line, column)) =
                     errors.errors.first().map(|error| (error.msg.as_str(), error.pos)).unwrap_or_default();
+                if message.to_lowercase().contains("recursion") {
+                    return Err(place.mistake(
+                        format!("the expression nests deeper than the limit of {MAX_NESTING}"),
+                        "name its parts with `let`",
+                    ));
+                }
                 let before: usize = text.split_inclusive('\n').take(line.max(1) as usize - 1).map(str::len).sum();
                 let at = text[before..]
                     .char_indices()

@@ -57,7 +57,7 @@ impl Build<'_, '_> {
             for tool in on.items() {
                 let tool = tool.choice("tool", names.tools.iter().copied())?;
                 let scope = Scope { definitions: &definitions, predicts: true, ..names.scope_of(tool) };
-                by_tool[tool].push(self.rule(id.text()?, &table, &scope)?);
+                by_tool[tool].push(self.rule(id.text()?, tool, &table, &scope)?);
             }
             Ok(())
         })?;
@@ -67,14 +67,23 @@ impl Build<'_, '_> {
         Ok(())
     }
 
-    fn rule(&mut self, id: &str, table: &Table<'_>, scope: &Scope<'_>) -> Result<format::Rule, Mistake> {
+    fn rule(&mut self, id: &str, tool: usize, table: &Table<'_>, outer: &Scope<'_>) -> Result<format::Rule, Mistake> {
         self.uses = Uses::default();
-        let (each, scope) = self.each_item(scope, table.get("each"), false)?;
+        let (mut each, scope) = self.each_item(outer, table.get("each"), false)?;
         let (when, require) =
             (table.read("when", Item::expression)?, table.require("require", "\"after.speed > 0\"")?.expression()?);
+        // A `when` that is not about the items decides whether there have to be any.
+        if let Some((when, items)) = when.as_ref().zip(table.read("each", Item::expression)?) {
+            each = self.program(outer, &items.place, |code| code.items_if(when, &items)).unwrap_or(each);
+        }
         let holds = self.program(&scope, &require.place, |code| code.implication(when.as_ref(), &require))?;
         let predicted: Vec<u32> =
             self.uses.variables.iter().filter(|(_, view)| *view != View::Before).map(|(used, _)| *used).collect();
+
+        let declared = self.names.schemas.node(self.names.roots[tool]).properties.iter().zip(0..32);
+        let parameters = declared
+            .filter(|((name, _), _)| self.uses.arguments.contains(name))
+            .fold(0u32, |set, (_, bit)| set | 1 << bit);
 
         let mut fixes = Vec::new();
         for call in table.items_of("fix").into_iter().map(Item::entries).collect::<Result<Vec<_>, _>>()?.concat() {
@@ -102,7 +111,15 @@ impl Build<'_, '_> {
             }
         };
         let (id, fixes) = (self.out.text(id), self.out.offers.add(&fixes));
-        Ok(format::Rule { id, each: each.into(), holds: holds.into(), fixes, text, say: say.unwrap_or_default() })
+        Ok(format::Rule {
+            id,
+            each: each.into(),
+            holds: holds.into(),
+            parameters: parameters.into(),
+            fixes,
+            text,
+            say: say.unwrap_or_default(),
+        })
     }
 
     fn message(&mut self, item: Item<'_>, scope: &Scope<'_>) -> Result<Message, Mistake> {

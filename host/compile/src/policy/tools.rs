@@ -55,9 +55,16 @@ impl Build<'_, '_> {
                 .mistake(format!("only a write has `{}`", item.key), "write `kind = \"write\"`, or leave it out"));
         }
         tool.target.set(self.typed_value(&scope, table.get("target"), &Type::Any)?);
+        if let Some(reads) = table.get("reads").filter(|_| table.get("kind").or(table.get("sets")).is_none()) {
+            return Err(reads.key_place().mistake(
+                "a tool that only `reads` has to say what it is",
+                "add `kind = \"read\"`, or `kind = \"write\"` if it changes something",
+            ));
+        }
         self.effects(index, &table, "sets", &scope)?;
 
         self.uses = Uses::default();
+        self.echoes(index, &table, &with_payload(&scope))?;
         tool.results = self.results(&scope, table.get("results"), tool.results)?;
         self.effects(index, &table, "reads", &with_payload(&scope))?;
         tool.keep.set(self.keep_used_arguments(index, item)?);
@@ -106,13 +113,14 @@ impl Build<'_, '_> {
             if !predicted
                 && self.effects[tool].iter().any(|effect| effect.predicted == 1 && effect.variable == index as u32)
             {
-                return Err(entry
-                    .key_place()
-                    .mistake(format!("`{}` is both set and read by this tool", entry.key), "keep one of the two"));
+                return Err(entry.key_place().mistake(
+                    format!("`{}` is both set and read by this tool", entry.key),
+                    "give the `sets` an `echo` instead",
+                ));
             }
             for item in entry.items() {
                 self.uses.variables.clear();
-                let effect = self.effect(index, item, predicted, scope)?;
+                let effect = self.effect(index, item, if predicted { "to" } else { "from" }, scope)?;
                 self.effects[tool].push(effect);
                 if !predicted {
                     self.depend_on_used_facts(index);
@@ -122,17 +130,30 @@ impl Build<'_, '_> {
         Ok(())
     }
 
+    /// An `echo` is read like anything else in a result, on the conditions of its `sets`.
+    fn echoes(&mut self, tool: usize, table: &Table<'_>, scope: &Scope<'_>) -> Result<(), Mistake> {
+        let items = table.entries_of("sets")?.into_iter().flat_map(Item::items);
+        for (item, set) in items.zip(self.effects[tool].clone()) {
+            if item.entries().is_ok_and(|entries| entries.iter().any(|entry| entry.key == "echo")) {
+                let effect = self.effect(set.variable.get() as usize, item, "echo", scope)?;
+                self.effects[tool].push(effect);
+            }
+        }
+        Ok(())
+    }
+
+    /// `source` is the key that has the value: `to`, `echo` or `from`.
     fn effect(
         &mut self,
         index: usize,
         item: Item<'_>,
-        predicted: bool,
+        source: &str,
         scope: &Scope<'_>,
     ) -> Result<format::Effect, Mistake> {
-        let variable = &self.names.variables[index];
-        let keys: &[&str] = match (predicted, variable.key.is_empty()) {
-            (true, true) => &["to", "when"],
-            (true, false) => &["to", "when", "key"],
+        let (variable, predicted) = (&self.names.variables[index], source == "to");
+        let keys: &[&str] = match (source != "from", variable.key.is_empty()) {
+            (true, true) => &["to", "when", "echo"],
+            (true, false) => &["to", "when", "key", "echo"],
             (false, true) => &["from", "when"],
             (false, false) => &["from", "when", "key", "each", "complete"],
         };
@@ -148,7 +169,7 @@ impl Build<'_, '_> {
             None => NONE,
         };
         let value = table.as_ref().map_or(Ok(item), |table| {
-            table.require(keys[0], if predicted { "\"args.level\"" } else { "\"payload.level\"" })
+            table.require(source, if predicted { "\"args.level\"" } else { "\"payload.level\"" })
         })?;
         let complete = get("complete").map(Item::flag).transpose()?.unwrap_or(false);
         if let Some(item) = get("complete").filter(|_| complete && each == NONE) {
@@ -159,6 +180,7 @@ impl Build<'_, '_> {
         Ok(format::Effect {
             predicted: predicted.into(),
             relative: (predicted && uses_state).into(),
+            echo: (source == "echo").into(),
             complete: complete.into(),
             variable: (index as u32).into(),
             when: when.into(),

@@ -143,9 +143,18 @@ impl Build<'_, '_> {
             }
         } else {
             // A tool that needs no arguments can be asked for as it is.
-            for tool in readers.into_iter().filter(|tool| names.schemas.node(names.roots[*tool]).required == 0) {
+            for tool in readers.iter().copied().filter(|tool| names.schemas.node(names.roots[*tool]).required == 0) {
                 let arguments = self.program(&scope, &item.place(), |code| code.object(&[]))?;
                 offers.push(format::Offer { tool: (tool as u32).into(), arguments: arguments.into() });
+            }
+            if let Some(tool) = readers.first().filter(|_| offers.is_empty() && names.variables[index].key.is_empty()) {
+                let help = format!(
+                    "add `lookup.{} = {{ … }}` with its arguments, or `lookup = {{}}` for none",
+                    names.tools[*tool]
+                );
+                return Err(item
+                    .key_place()
+                    .mistake(format!("the gate would not know how to ask for `{}`", item.key), help));
             }
         }
         self.out.variables[index].lookups = self.out.offers.add(&offers);
