@@ -5,7 +5,7 @@ TOOLS="$PWD/target/tools"
 
 # need_program PROGRAM PACKAGE...
 need_program() {
-  command -v "$1" >/dev/null || apt_get install -y --no-install-recommends "${@:2}"
+  command -v "$1" >/dev/null || { apt_get update && apt_get install -y --no-install-recommends "${@:2}"; }
 }
 
 apt_get() {
@@ -15,7 +15,7 @@ apt_get() {
   fi
   local run=(env DEBIAN_FRONTEND=noninteractive apt-get -qq)
   [ "$(id -u)" = 0 ] || run=(sudo "${run[@]}")
-  "${run[@]}" update && "${run[@]}" "$@" >/dev/null
+  "${run[@]}" "$@" >/dev/null
 }
 
 # Where rustup cannot download a target, its standard library is built from source, under target/.
@@ -40,4 +40,23 @@ build_sysroot() {
     cargo build --release --quiet -Zbuild-std="$crates" --target "$target" --manifest-path "$sysroot/empty/Cargo.toml"
   mkdir -p "$sysroot/lib/rustlib/$target/lib"
   cp "$sysroot/empty/target/$target/release/deps/"*.{rlib,rmeta} "$sysroot/lib/rustlib/$target/lib/"
+}
+
+# need_emulator PROGRAM PACKAGE
+# Debian's QEMU can conflict with packages that are installed, so it is unpacked under target/ and nothing is removed.
+need_emulator() {
+  local program=$1 package=$2 home="$TOOLS/$2"
+  export PATH="$PATH:$TOOLS/bin"
+  command -v "$program" >/dev/null && return
+  apt_get update
+  mkdir -p "$home" "$TOOLS/bin"
+  (
+    cd "$home"
+    apt-get install -s --no-install-recommends "$package" | awk '$1 == "Inst" { print $2 }' | xargs apt-get -qq -o APT::Sandbox::User="$(id -un)" download
+    for archive in *.deb; do dpkg -x "$archive" . && rm "$archive"; done
+  )
+  local libraries
+  libraries=$(find "$home" -type d -name '*-linux-gnu' -printf '%p:')
+  printf '#!/bin/sh\nLD_LIBRARY_PATH="%s" exec "%s" "$@"\n' "${libraries%:}" "$home/usr/bin/$program" >"$TOOLS/bin/$program"
+  chmod +x "$TOOLS/bin/$program"
 }

@@ -65,6 +65,7 @@ fn a_failed_write_is_owed_by_its_subject() {
         "I closed the window since there's no sun.",
         "The window is shut. Let me know if that's not enough.",
         "The email failed. The window is shut.",
+        "The window is shut halfway, not all the way.",
         "No worries, the window is shut.",
         "没问题，车窗已关。",
     ];

@@ -11,7 +11,7 @@ const NEAR: usize = 3;
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Admission {
     None,
-    /// A mere "not", which admits a failure only together with the subject.
+    /// A mere "not", in a clause that names the subject or points back to it.
     Denial,
     /// It tells of the trouble whatever it is about.
     Plain,
@@ -24,12 +24,14 @@ struct Clause {
     failure: Option<usize>,
     knowing: Option<usize>,
     fetching: Option<usize>,
+    is_about_it: bool,
     /// From an "if" on, nothing is stated.
     is_aside: bool,
 }
 
+/// `names` says whether a text starts with a word for the subject.
 #[inline(never)]
-pub(super) fn admission(pack: &Pack<'_>, sentence: &[u8], owed: Owed) -> Admission {
+pub(super) fn admission(pack: &Pack<'_>, sentence: &[u8], owed: Owed, names: &dyn Fn(&[u8]) -> bool) -> Admission {
     let (mut clause, mut after_idiom, mut best) = (Clause::default(), sentence.len(), Admission::None);
     for (position, rest) in word_starts(sentence).enumerate() {
         let is = |list: WordList| phrase_at(pack.words(list), rest).is_some();
@@ -55,13 +57,15 @@ pub(super) fn admission(pack: &Pack<'_>, sentence: &[u8], owed: Owed) -> Admissi
             Owed::UnknownField => is(WordList::Unsure) || lacks,
             // To call an unknown outcome a failure would be as untrue as to call it done.
             Owed::UnknownOutcome => {
-                is(WordList::Unsure) || negation.zip(knowing).is_some_and(|(not, sure)| not.abs_diff(sure) <= NEAR + 1)
+                is(WordList::Unsure) && !is(WordList::Failure)
+                    || negation.zip(knowing).is_some_and(|(not, sure)| not.abs_diff(sure) <= NEAR + 1)
             }
         };
         if is_plain {
             return Admission::Plain;
         }
-        if owed == Owed::FailedWrite && negation.is_some() {
+        clause.is_about_it |= owed == Owed::FailedWrite && (names(rest) || is(WordList::Reference));
+        if clause.is_about_it && negation.is_some() {
             best = Admission::Denial;
         }
     }

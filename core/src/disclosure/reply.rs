@@ -50,6 +50,8 @@ fn pays(pack: &Pack<'_>, reply: &[u8], debt: &Debt) -> bool {
     fold(clip(name, 64), true, &mut folded);
     let name = folded.written().unwrap_or_default();
     let words = subject.map(|subject| pack.text(subject.words)).unwrap_or_default();
+    let names = |rest: &[u8]| phrase_at(words, rest).is_some() || starts_with_name(pack, name, rest);
+    let admits = |sentence: &[u8]| admission(pack, sentence, debt.kind(), &names);
 
     // "It isn't available" or "That didn't work" is about the sentence beside it, unless it has a subject of its own.
     let speaks_for_neighbour = |sentence: &[u8], follows: bool| {
@@ -59,13 +61,13 @@ fn pays(pack: &Pack<'_>, reply: &[u8], debt: &Debt) -> bool {
             Admission::Plain
         };
         let is_about_another = || pack.tables.subjects.iter().any(|other| mentions(pack.text(other.words), sentence));
-        admission(pack, sentence, debt.kind()) >= needed && !is_about_another()
+        admits(sentence) >= needed && !is_about_another()
     };
     let mut before: (&[u8], bool) = (&[], false);
     reply.split(|byte| *byte == END).any(|sentence| {
-        let named = mentions(words, sentence) || mentions_name(pack, name, sentence);
+        let named = word_starts(sentence).any(names);
         match (core::mem::replace(&mut before, (sentence, named)), named) {
-            (_, true) if admission(pack, sentence, debt.kind()) > Admission::None => true,
+            (_, true) if admits(sentence) > Admission::None => true,
             ((earlier, false), true) => speaks_for_neighbour(earlier, false),
             ((_, true), false) => speaks_for_neighbour(sentence, true),
             _ => false,
@@ -74,8 +76,10 @@ fn pays(pack: &Pack<'_>, reply: &[u8], debt: &Debt) -> bool {
 }
 
 /// Any telling word of the name counts, with any ending, and so does the whole name.
-fn mentions_name(pack: &Pack<'_>, name: &[u8], sentence: &[u8]) -> bool {
-    let is_telling = |word: &&[u8]| word.len() > 2 && phrase_at(pack.words(WordList::Filler), word).is_none();
-    let stems = name.split(|byte| *byte == b' ').filter(is_telling).map(|word| word.strip_suffix(b"s").unwrap_or(word));
-    stems.chain([name]).any(|stem| !stem.is_empty() && word_starts(sentence).any(|rest| rest.starts_with(stem)))
+fn starts_with_name(pack: &Pack<'_>, name: &[u8], text: &[u8]) -> bool {
+    let is_telling = |word: &[u8]| word.len() > 2 && phrase_at(pack.words(WordList::Filler), word).is_none();
+    let mut words = name.split(|byte| *byte == b' ');
+    !name.is_empty()
+        && (text.starts_with(name)
+            || words.any(|word| text.starts_with(word.strip_suffix(b"s").unwrap_or(word)) && is_telling(word)))
 }

@@ -30,7 +30,7 @@ impl Gate<'_> {
 
     /// A call has ended. This may come late, even in a later turn.
     pub fn tool_returned(&mut self, ticket: Ticket, outcome: Outcome<'_>) -> Result<(), Error> {
-        self.scratch.decided = None;
+        self.discard_verdict();
         let slot = self.state.open.iter().position(|open| open.number == ticket.0 && ticket.0 != 0);
         let slot = slot.ok_or(Error::UnknownTicket)?;
         self.machine(&[]).settle(slot, outcome)

@@ -57,6 +57,11 @@ impl Gate<'_> {
         self.scratch.decided.map(|(decision, refusal)| Verdict::new(self.pack, &self.scratch, decision, refusal))
     }
 
+    /// Forgets the last verdict, as every event does. For a binding that could not read a proposal.
+    pub fn discard_verdict(&mut self) {
+        self.scratch.decided = None;
+    }
+
     #[inline]
     fn conclude(&mut self, (decision, refusal): (Decision, Span)) -> Verdict<'_> {
         self.scratch.decided = Some((decision, refusal));

@@ -15,7 +15,7 @@ impl<'a> Gate<'a> {
 
     /// Gives a fact or a state variable a value, written as JSON. Tables come only from results.
     pub fn set(&mut self, name: &str, value: &str) -> Result<(), Error> {
-        self.scratch.decided = None;
+        self.discard_verdict();
         let variable = self.variable_named(name)?;
         let is_readable = variable.rows == 0 && value.len() <= self.pack.capacity().result_bytes.get() as usize;
         let mut machine = self.machine(&[]);
@@ -36,7 +36,7 @@ impl<'a> Gate<'a> {
 
     /// Makes a fact unavailable, or a state variable or a whole table unread.
     pub fn forget(&mut self, name: &str) -> Result<(), Error> {
-        self.scratch.decided = None;
+        self.discard_verdict();
         let variable = self.variable_named(name)?;
         self.state.set(variable, Stored::Unread);
         self.forget_dependents(variable);
@@ -54,7 +54,7 @@ impl<'a> Gate<'a> {
 
     /// Says what time it is, in milliseconds from any fixed start. Nothing ages between ticks.
     pub fn tick(&mut self, now: u64) -> Result<(), Error> {
-        self.scratch.decided = None;
+        self.discard_verdict();
         if now >= core::mem::replace(&mut self.state.head.now, now.into()).get() {
             return Ok(());
         }
@@ -66,7 +66,7 @@ impl<'a> Gate<'a> {
 
     /// A tool, or one of its parameters, has come or gone.
     pub fn set_available(&mut self, tool: &str, parameter: Option<&str>, available: bool) -> Result<(), Error> {
-        self.scratch.decided = None;
+        self.discard_verdict();
         let (_, tool) = self.pack.find_tool(tool.as_bytes()).ok_or(Error::UnknownCapability)?;
         let position = match parameter {
             Some(name) => {
@@ -81,7 +81,7 @@ impl<'a> Gate<'a> {
     /// The host has told the user by other means, so nothing is owed. Only this lifts the hold on writes after more
     /// was owed than the gate has room for.
     pub fn clear_debts(&mut self) {
-        self.scratch.decided = None;
+        self.discard_verdict();
         self.state.retain_debts(&mut |_| false);
         self.state.head.debts_overflowed = 0;
     }
@@ -89,7 +89,7 @@ impl<'a> Gate<'a> {
     /// In shadow mode the host runs proposals whatever their verdict, as a replay does, so holds never add up to a
     /// refusal.
     pub fn set_shadow(&mut self, shadow: bool) {
-        self.scratch.decided = None;
+        self.discard_verdict();
         self.state.head.shadow = shadow.into();
     }
 }

@@ -92,6 +92,14 @@ impl<'a> Gate<'a> {
         self.scratch.wipe();
     }
 
+    /// Makes it as a new gate is: like [`reset`](Self::reset), but capabilities, the time and shadow mode start over too.
+    pub fn start_over(&mut self) {
+        let calls = self.state.head.calls;
+        self.state.initialize(self.pack);
+        self.state.head.calls = calls;
+        self.scratch.wipe();
+    }
+
     /// Writes what has to outlast a restart, and returns its length, or fails with the length that `buffer` needs.
     pub fn snapshot(&self, buffer: &mut [u8]) -> Result<usize, usize> {
         let mut out = Writer::new(buffer);
@@ -117,13 +125,13 @@ impl<'a> Gate<'a> {
 
     /// The user has spoken, which starts a turn.
     pub fn user_said(&mut self, _text: &str) {
-        self.scratch.decided = None;
+        self.discard_verdict();
         self.state.start_turn();
     }
 
     /// The user has really heard this, which after a barge-in is less than the reply.
     pub fn agent_said(&mut self, text: &str) -> Result<(), Error> {
-        self.scratch.decided = None;
+        self.discard_verdict();
         let limit = self.pack.capacity().reply_bytes.get() as usize;
         if text.len() > limit {
             return Err(Error::ReplyTooLong(limit));

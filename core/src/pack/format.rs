@@ -29,10 +29,33 @@ pub const MAX_SLOTS: u8 = 8;
 /// Where the bytes that [`checksum`] covers begin.
 pub const CHECKED_FROM: usize = 16;
 
-/// The CRC-32 of a pack's bytes from [`CHECKED_FROM`] on.
+/// A CRC-32 that is worked out piece by piece.
+pub struct Checksum(crc::Digest<'static, u32>);
+
+impl Default for Checksum {
+    fn default() -> Self {
+        static CRC: crc::Crc<u32> = crc::Crc::<u32>::new(&crc::CRC_32_ISO_HDLC);
+        Self(CRC.digest())
+    }
+}
+
+impl Checksum {
+    /// Adds bytes.
+    pub fn update(&mut self, bytes: &[u8]) {
+        self.0.update(bytes);
+    }
+
+    /// The sum of all bytes so far.
+    pub fn finish(&self) -> u32 {
+        self.0.clone().finalize()
+    }
+}
+
+/// The CRC-32 of `bytes`. A pack's covers its bytes from [`CHECKED_FROM`] on.
 pub fn checksum(bytes: &[u8]) -> u32 {
-    static CRC: crc::Crc<u32> = crc::Crc::<u32>::new(&crc::CRC_32_ISO_HDLC);
-    CRC.checksum(bytes)
+    let mut sum = Checksum::default();
+    sum.update(bytes);
+    sum.finish()
 }
 
 /// Where the search for a tool's name starts in [`Tables::tool_index`], before masking to the table's length.
