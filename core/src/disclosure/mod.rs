@@ -1,7 +1,7 @@
 //! Unknown fields, failed writes and unknown outcomes are owed to the user until a reply tells of them.
 
-mod admission;
 mod reply;
+mod sentence;
 mod words;
 
 pub use words::fold_words;
@@ -62,7 +62,7 @@ impl Machine<'_, '_> {
         let name = Slot::Arena(name.unwrap_or_default());
         let (phrase, slot) = if debt.is(Owed::UnknownField) {
             let subject = pack.tables.subjects.get(debt.subject.get() as usize);
-            (Phrase::UnknownField, subject.map_or(name, |subject| Slot::Pack(subject.label)))
+            (Phrase::UnknownField, subject.map_or(name, |label| Slot::Pack(*label)))
         } else {
             let action = match pack.tool(debt.tool.get()) {
                 Some(tool) => Slot::Pack(tool.action),

@@ -1,9 +1,10 @@
 //! Finding words in replies. Both are first folded to lower-case words between single spaces.
 
-use crate::json::scan::byte;
-use crate::memory::{Writer, tail};
+use crate::format::{STEM, lexicon_bucket};
+use crate::memory::{Writer, between, tail};
+use crate::pack::Pack;
 
-/// Ends a sentence in folded text, and a phrase in a word list.
+/// Ends a sentence in folded text.
 pub(super) const END: u8 = b'\n';
 
 /// Stands as a word of its own where a clause ends.
@@ -71,30 +72,23 @@ fn lower(character: char) -> char {
 
 /// The rest of a folded sentence from each of its words on.
 pub(super) fn word_starts(sentence: &[u8]) -> impl Iterator<Item = &[u8]> {
-    (0..sentence.len()).filter(|at| *at == 0 || byte(sentence, at - 1) == b' ').map(|at| tail(sentence, at))
-}
-
-pub(super) fn mentions(list: &[u8], sentence: &[u8]) -> bool {
-    word_starts(sentence).any(|rest| phrase_at(list, rest).is_some())
-}
-
-/// The length of a phrase of `list` that `text` starts with; see [`Subject::words`](crate::format::Subject::words).
-pub(super) fn phrase_at(list: &[u8], text: &[u8]) -> Option<usize> {
-    let (first, mut low, mut high) = (*text.first()?, 0, list.len());
-    while low < high {
-        let mut line = low + (high - low) / 2;
-        while line > low && byte(list, line - 1) != END {
-            line -= 1;
-        }
-        if byte(list, line) < first {
-            low = line + tail(list, line).iter().take_while(|byte| **byte != END).count() + 1;
-        } else {
-            high = line;
-        }
-    }
-    let mut phrases = tail(list, low).split(|byte| *byte == END).take_while(|phrase| phrase.first() == Some(&first));
-    phrases.find_map(|phrase| match phrase.strip_suffix(b"*") {
-        Some(stem) => text.starts_with(stem).then_some(stem.len()),
-        None => matches!(text.strip_prefix(phrase)?, [] | [b' ' | b'\'', ..]).then_some(phrase.len()),
+    core::iter::successors(Some(sentence), |rest| {
+        rest.iter().position(|byte| *byte == b' ').map(|gap| tail(rest, gap + 1))
     })
+}
+
+/// Calls `found` with the class and length of each phrase that `text` starts with; see [`lexicon_bucket`].
+pub(super) fn phrases_at(pack: &Pack<'_>, text: &[u8], found: &mut dyn FnMut(u16, usize)) {
+    let Some([start, end, ..]) = pack.tables.buckets.get(lexicon_bucket(text)..) else { return };
+    let mut entries = between(pack.tables.lexicon, start.get().into(), end.get().into());
+    while let [size, low, high, rest @ ..] = entries
+        && let Some((phrase, later)) = rest.split_at_checked(usize::from(size & !STEM))
+    {
+        // The bucket has all but settled the first bytes, so the last one tells soonest.
+        let is_there = text.get(phrase.len().wrapping_sub(1)) == phrase.last() && text.starts_with(phrase);
+        if is_there && (size & STEM != 0 || matches!(text.get(phrase.len()), None | Some(b' ' | b'\''))) {
+            found(u16::from_le_bytes([*low, *high]), phrase.len());
+        }
+        entries = later;
+    }
 }

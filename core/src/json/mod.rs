@@ -11,5 +11,5 @@ mod value;
 pub(crate) use compare::{equal, fingerprint};
 pub use number::Number;
 pub use scan::{MAX_DEPTH, Malformed, Problem, validate};
-pub(crate) use string::{Str, write_escaped};
+pub(crate) use string::Str;
 pub(crate) use value::{Json, Kind};

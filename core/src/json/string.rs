@@ -49,11 +49,16 @@ impl<'a> Str<'a> {
 
     /// Writes the inside of a JSON string, in the one spelling that stored values have.
     pub(crate) fn write_escaped(self, out: &mut Writer<'_>) {
-        self.bytes().for_each(|byte| write_escaped(byte, out));
+        let mut bytes = self.bytes();
+        loop {
+            out.bytes(bytes.plain_run());
+            let Some(byte) = bytes.next() else { return };
+            write_escaped(byte, out);
+        }
     }
 }
 
-pub(crate) fn write_escaped(byte: u8, out: &mut Writer<'_>) {
+fn write_escaped(byte: u8, out: &mut Writer<'_>) {
     let hex = |digit: u8| digit + if digit < 10 { b'0' } else { b'a' - 10 };
     match byte {
         b'"' | b'\\' => out.bytes(&[b'\\', byte]),
@@ -71,7 +76,15 @@ pub(crate) struct Decoded<'a> {
     pending: u32,
 }
 
-impl Decoded<'_> {
+impl<'a> Decoded<'a> {
+    /// Takes the bytes up to the next one that JSON escapes.
+    fn plain_run(&mut self) -> &'a [u8] {
+        let length = if self.pending == 0 { scan::plain_run(self.rest.raw, 0) } else { 0 };
+        let (run, rest) = self.rest.raw.split_at_checked(length).unwrap_or_default();
+        self.rest.raw = rest;
+        run
+    }
+
     pub(crate) fn starts_with(mut self, prefix: Str<'_>) -> bool {
         prefix.bytes().all(|byte| self.next() == Some(byte))
     }

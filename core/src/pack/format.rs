@@ -228,7 +228,7 @@ record! {
         pub schema: U32,
         /// Its bit among the capabilities; one for each property of its schema follows.
         pub capability: U32,
-        /// The [`Subject`] of its failures.
+        /// The subject of its failures, or [`NONE`].
         pub subject: U32,
         /// Code for the arguments that are needed when it returns, or [`NONE`].
         pub keep: U32,
@@ -461,22 +461,33 @@ record! {
     }
 }
 
-record! {
-    /// Something that a reply can be about.
-    pub struct Subject {
-        /// As it is spoken. Empty if the policy names no subject, and the tool's own name has to do.
-        pub label: Span,
-        /// A word list: folded phrases in byte order, each ended by a line feed. A last `*` admits any ending.
-        pub words: Span,
-    }
+/// All words that replies are searched for form one lexicon, so that a word is looked up once whatever it may mean.
+///
+/// An entry is its length (with [`STEM`] if any ending will do), its class in 16 bits, and its folded text. The class is
+/// a [`WordList`], or [`FIRST_SUBJECT`] plus a subject. This gives the bucket of an entry, or of a text to look up.
+#[inline]
+pub fn lexicon_bucket(text: &[u8]) -> usize {
+    let (first, second) = match text {
+        [first, b' ' | b'\'', ..] | [first] => (*first, 0),
+        [first, second, ..] => (*first, *second),
+        [] => (0, 0),
+    };
+    (usize::from(first) * 37 + usize::from(second)) % LEXICON_BUCKETS
 }
+
+/// How many buckets the lexicon has.
+pub const LEXICON_BUCKETS: usize = 256;
+/// See [`lexicon_bucket`].
+pub const STEM: u8 = 0x80;
+/// See [`lexicon_bucket`].
+pub const FIRST_SUBJECT: u16 = 32;
 
 record! {
     /// The subject of a result field.
     pub struct Field {
         /// Its key.
         pub name: Span,
-        /// Its [`Subject`].
+        /// Its subject.
         pub subject: U32,
     }
 }
@@ -545,10 +556,12 @@ tables! {
     code: Instruction,
     /// One for each [`Phrase`].
     wordings: Wording,
-    /// One for each [`WordList`].
-    word_lists: Span,
-    /// What debts are about.
-    subjects: Subject,
+    /// Where each bucket of the lexicon starts, and where the last one ends.
+    buckets: U16,
+    /// See [`lexicon_bucket`].
+    lexicon: u8,
+    /// The label of each thing that a debt can be about. Empty where the tool's own name has to do.
+    subjects: Span,
     /// Result fields that have a subject.
     fields: Field,
     /// For each capability, a hash of its schema, by which a host tells whether a live tool list fits the pack.

@@ -7,7 +7,7 @@ mod verify;
 
 use core::fmt;
 
-use format::{Capacity, Header, Node, Phrase, Span, Tables, Tool, Variable, WordList, Wording};
+use format::{Capacity, Header, Node, Phrase, Span, Tables, Tool, Variable, Wording};
 use zerocopy::FromBytes;
 
 use crate::memory::tail;
@@ -160,9 +160,5 @@ impl<'a> Pack<'a> {
 
     pub(crate) fn wording(&self, phrase: Phrase) -> Wording {
         self.tables.wordings.get(phrase as usize).copied().unwrap_or_default()
-    }
-
-    pub(crate) fn words(&self, list: WordList) -> &'a [u8] {
-        self.text(self.tables.word_lists.get(list as usize).copied().unwrap_or_default())
     }
 }

@@ -3,7 +3,7 @@
 //! Single indexes and code addresses are checked where they are used, and hold the call if they are wrong.
 
 use super::Pack;
-use super::format::{Asserts, CELL_BYTES, MAX_BATCH, MAX_EFFECTS, Message, Phrase, Span, WordList};
+use super::format::{Asserts, CELL_BYTES, LEXICON_BUCKETS, MAX_BATCH, MAX_EFFECTS, Message, Phrase, Span};
 
 /// No count of records or bytes in a gate's memory is above this, so their sum cannot overflow.
 const MAX_COUNT: u32 = 1 << 24;
@@ -59,12 +59,11 @@ pub(super) fn references(pack: &Pack<'_>) -> Result<(), &'static str> {
         require(text(rule.id) && message(&rule.text) && message(&rule.say), "rules")?;
         require(fits(rule.fixes, tables.offers.len()), "rules")?;
     }
-    require(tables.wordings.len() == Phrase::ALL.len() && tables.word_lists.len() == WordList::ALL.len(), "words")?;
+    require(tables.wordings.len() == Phrase::ALL.len() && tables.buckets.len() == LEXICON_BUCKETS + 1, "words")?;
     require(
         tables.wordings.iter().all(|wording| text(wording.id) && text(wording.text) && text(wording.say)),
         "words",
     )?;
-    require(tables.word_lists.iter().chain(tables.choices).all(|span| text(*span)), "words")?;
-    require(tables.subjects.iter().all(|subject| text(subject.label) && text(subject.words)), "words")?;
+    require(tables.subjects.iter().chain(tables.choices).all(|span| text(*span)), "words")?;
     require(tables.fields.iter().all(|field| text(field.name)), "words")
 }

@@ -1,7 +1,7 @@
 //! A verdict as JSON, the same byte for byte on every target.
 
 use super::{Finding, Text, Verdict};
-use crate::json::write_escaped;
+use crate::json::Str;
 use crate::memory::Writer;
 
 impl Verdict<'_> {
@@ -59,6 +59,6 @@ fn list<T>(items: impl Iterator<Item = T>, out: &mut Writer<'_>, write: impl Fn(
 fn string(key: &[u8], text: Text<'_>, out: &mut Writer<'_>) {
     out.bytes(key);
     out.byte(b'"');
-    text.for_each_piece(&mut |piece| piece.iter().for_each(|byte| write_escaped(*byte, out)));
+    text.for_each_piece(&mut |piece| Str::plain(piece).write_escaped(out));
     out.byte(b'"');
 }

@@ -3,6 +3,7 @@
 use groundgate_core::format::{self, Input, MAX_BATCH, NONE};
 
 use super::offers::WrittenOut;
+use super::words::Lexicon;
 use super::{Item, Table};
 use crate::expr::{Compiler, Declared, Definition, Expression, Scope, Type, Uses};
 use crate::schema::Schemas;
@@ -53,6 +54,7 @@ pub(super) struct Build<'b, 'd> {
     /// For each variable, those that are read with its help.
     pub(super) dependents: Vec<Vec<u32>>,
     pub(super) written_out: Vec<WrittenOut>,
+    pub(super) lexicon: Lexicon,
 }
 
 /// Goes on after a mistake, so that a section's mistakes are reported together.
@@ -83,8 +85,16 @@ pub(super) fn pack(
 
     let (effects, dependents) = (vec![Vec::new(); names.tools.len()], vec![Vec::new(); names.variables.len()]);
     let limits = options.limits;
-    let mut build =
-        Build { names: &names, limits, out, uses: Uses::default(), effects, dependents, written_out: Vec::new() };
+    let mut build = Build {
+        names: &names,
+        limits,
+        out,
+        uses: Uses::default(),
+        effects,
+        dependents,
+        written_out: Vec::new(),
+        lexicon: Lexicon::default(),
+    };
     build.header()?;
     let default_action = build.phrases()?;
     build.tools(&default_action)?;
