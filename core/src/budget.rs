@@ -8,7 +8,7 @@ pub(crate) struct Spent;
 pub(crate) struct Budget(pub(crate) usize);
 
 impl Budget {
-    #[inline]
+    #[inline(always)]
     pub(crate) fn spend(&mut self, steps: usize) -> Result<(), Spent> {
         let left = self.0.checked_sub(steps);
         self.0 = left.unwrap_or(0);

@@ -35,13 +35,13 @@ pub(crate) fn copy(to: &mut [u8], from: &[u8]) {
 }
 
 /// `bytes[start..end]`, or nothing if that is out of range.
-#[inline]
+#[inline(always)]
 pub(crate) fn between(bytes: &[u8], start: usize, end: usize) -> &[u8] {
     bytes.get(start..end).unwrap_or_default()
 }
 
 /// `bytes[start..]`, or nothing if that is out of range.
-#[inline]
+#[inline(always)]
 pub(crate) fn tail(bytes: &[u8], start: usize) -> &[u8] {
     bytes.get(start..).unwrap_or_default()
 }
@@ -68,7 +68,7 @@ pub(crate) fn compact<T: Copy>(records: &mut [T], mut keep: impl FnMut(&T) -> bo
 }
 
 /// The set that holds only `index`, of at most 64.
-#[inline]
+#[inline(always)]
 pub(crate) fn bit(index: usize) -> u64 {
     1 << (index % 64)
 }
@@ -97,6 +97,11 @@ impl<'a, T> List<'a, T> {
         self.length = self.length.min(length);
     }
 
+    /// Takes back records that were truncated, and have not been overwritten since.
+    pub(crate) fn untruncate(&mut self, length: usize) {
+        self.length = length.min(self.slots.len());
+    }
+
     pub(crate) fn retain(&mut self, keep: impl FnMut(&T) -> bool)
     where
         T: Copy,
@@ -108,14 +113,14 @@ impl<'a, T> List<'a, T> {
 impl<T> core::ops::Deref for List<'_, T> {
     type Target = [T];
 
-    #[inline]
+    #[inline(always)]
     fn deref(&self) -> &[T] {
         self.slots.get(..self.length).unwrap_or_default()
     }
 }
 
 impl<T> core::ops::DerefMut for List<'_, T> {
-    #[inline]
+    #[inline(always)]
     fn deref_mut(&mut self) -> &mut [T] {
         self.slots.get_mut(..self.length).unwrap_or_default()
     }
@@ -193,7 +198,7 @@ impl<'a> Arena<'a> {
         Self { bytes, top: 0 }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn kept(&self) -> &[u8] {
         between(self.bytes, 0, self.top)
     }

@@ -16,6 +16,7 @@ use crate::verdict::{Check, Entry, Heading, Remedy, Slot};
 
 impl Machine<'_, '_> {
     /// Owes each field of the result whose value stands for "unknown".
+    #[inline(never)]
     pub(crate) fn owe_unknown_fields(&mut self, call: &OpenCall) {
         let text = self.result;
         if Json::root(self.markers).first().is_none() {

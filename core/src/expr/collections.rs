@@ -28,7 +28,7 @@ impl Machine<'_, '_> {
     }
 
     /// Ends a round of a loop, and frees what it left in the arena apart from the total.
-    pub(super) fn fold(&mut self, stack: &mut Stack) -> Option<Value> {
+    pub(super) fn fold(&mut self, stack: &mut Stack<'_>) -> Option<Value> {
         let (total, _item, _earlier) = (stack.pop()?, stack.pop()?, stack.pop()?);
         let Value::Cursor { floor, .. } = *stack.peek(0)? else { return None };
         self.scratch.arena.top = if let Value::Open { end, .. } = total { end } else { floor } as usize;
@@ -36,7 +36,7 @@ impl Machine<'_, '_> {
     }
 
     #[inline(never)]
-    pub(super) fn build(&mut self, op: Op, operand: u32, stack: &mut Stack) -> Option<Value> {
+    pub(super) fn build(&mut self, op: Op, operand: u32, stack: &mut Stack<'_>) -> Option<Value> {
         let (mut key, mut item, mut doubts) = (None, None, 0);
         match op {
             Op::Open => {

@@ -19,6 +19,7 @@ impl Machine<'_, '_> {
         Some((source, self.sources().json(source, at))).filter(|(_, json)| json.is_container())
     }
 
+    #[inline(never)]
     pub(super) fn unary(&mut self, op: Op, operand: u32, value: Value) -> Option<Value> {
         match (op, value) {
             (Op::Not, Value::Bool(truth)) => Some(Value::Bool(!truth)),
@@ -51,6 +52,7 @@ impl Machine<'_, '_> {
         }
     }
 
+    #[inline(never)]
     pub(super) fn binary(&mut self, op: Op, left: Value, right: Value) -> Result<Value, u32> {
         if let (Value::Number(left), Value::Number(right)) = (left, right) {
             return numeric(op, left, right).ok_or(INVALID);
@@ -128,6 +130,7 @@ impl Machine<'_, '_> {
         }
     }
 
+    #[inline(never)]
     fn position(&mut self, list: Value, wanted: Value) -> Result<Option<usize>, u32> {
         let mut cursor = self.iterate(list);
         if !matches!(cursor, Value::Cursor { keys: false, .. }) {

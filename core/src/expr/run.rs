@@ -3,20 +3,21 @@
 use super::{EXHAUSTED, INVALID, Machine, Source, Value};
 use crate::format::{MAX_STACK, Op};
 
-pub(super) struct Stack {
-    values: [Value; MAX_STACK],
+pub(super) struct Stack<'s> {
+    /// Borrowed, since a compiler that optimises for size would build an owned array twice.
+    values: &'s mut [Value; MAX_STACK],
     length: usize,
 }
 
-impl Stack {
-    #[inline]
+impl Stack<'_> {
+    #[inline(always)]
     fn push(&mut self, value: Value) -> Option<()> {
         *self.values.get_mut(self.length)? = value;
         self.length += 1;
         Some(())
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn pop(&mut self) -> Option<Value> {
         self.length = self.length.checked_sub(1)?;
         self.values.get(self.length).copied()
@@ -37,7 +38,7 @@ impl Machine<'_, '_> {
 
     #[inline(never)]
     fn execute(&mut self, mut address: usize) -> Option<Value> {
-        let mut stack = Stack { values: [Value::Null; MAX_STACK], length: 0 };
+        let mut stack = Stack { values: &mut [Value::Null; MAX_STACK], length: 0 };
         loop {
             self.scratch.budget.spend(1).ok()?;
             let instruction = self.pack.tables.code.get(address)?;

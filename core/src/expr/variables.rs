@@ -59,6 +59,7 @@ impl Machine<'_, '_> {
         shown
     }
 
+    #[inline(never)]
     pub(super) fn keys(&mut self, operand: u32) -> Value {
         let complete = self.look_up(Op::Keys, operand, Span::default());
         let Some(variable) = self.pack.variable(View::decode(operand).1).filter(|_| complete.doubts() == 0) else {

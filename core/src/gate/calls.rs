@@ -153,6 +153,7 @@ impl<'m> Machine<'m, '_> {
     }
 
     /// Makes a result the input, and says whether it tells of success.
+    #[inline(never)]
     fn read_result(&mut self, text: &'m [u8], results: &Results) -> Result<Fate, Error> {
         let limit = self.pack.capacity().result_bytes.get() as usize;
         if text.len() > limit {

@@ -14,6 +14,7 @@ impl<'a> Gate<'a> {
     }
 
     /// Gives a fact or a state variable a value, written as JSON. Tables come only from results.
+    #[inline(never)]
     pub fn set(&mut self, name: &str, value: &str) -> Result<(), Error> {
         self.discard_verdict();
         let variable = self.variable_named(name)?;

@@ -38,7 +38,7 @@ pub(crate) fn unexpected(text: &[u8], at: usize) -> Malformed {
 }
 
 /// The byte at `at`, or 0, which no token has, past the end.
-#[inline]
+#[inline(always)]
 pub(crate) fn byte(text: &[u8], at: usize) -> u8 {
     text.get(at).copied().unwrap_or(0)
 }

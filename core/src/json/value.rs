@@ -27,7 +27,7 @@ impl<'a> Json<'a> {
         Self { text, at: space(text, 0) }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn moved(self, at: usize) -> Self {
         Self { at, ..self }
     }

@@ -78,6 +78,7 @@ impl<'a> Machine<'_, 'a> {
     }
 
     /// Stores what a result shows. Without a result, what the call would have read is no longer known.
+    #[inline(never)]
     pub(crate) fn take_readings(&mut self, tool: &Tool, origin: Origin, succeeded: bool) {
         let missing = if succeeded && tool.writes == 0 { Stored::Unavailable } else { Stored::Unread };
         for (effect, variable) in self.effects_of(tool).filter(|(effect, _)| effect.predicted == 0) {

@@ -55,7 +55,7 @@ impl Machine<'_, '_> {
             ..Step::default()
         };
         // A first try shows what it would displace.
-        let rivals = self.add_step(step);
+        let (rivals, with_it) = (self.add_step(step), self.scratch.claims.len());
         self.scratch.steps.truncate(index);
         self.scratch.claims.truncate(claims);
         self.focus(parent);
@@ -71,8 +71,13 @@ impl Machine<'_, '_> {
             self.scratch.draft.offer(tool, arguments);
             self.file();
         }
-        self.add_step(step);
-        self.focus(parent);
+        if rivals == Some(0) {
+            self.scratch.steps.untruncate(index + 1);
+            self.scratch.claims.untruncate(with_it);
+        } else {
+            self.add_step(step);
+            self.focus(parent);
+        }
         Fix::Added
     }
 

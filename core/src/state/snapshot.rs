@@ -70,6 +70,7 @@ fn take<'a, T: Deserialize<'a>>(bytes: &mut &'a [u8]) -> Result<T, Error> {
 }
 
 impl State<'_> {
+    #[inline(never)]
     pub(crate) fn save(&self, out: &mut Writer<'_>) {
         let (head, turn) = (&*self.head, &self.head.this_turn);
         let in_flight = || self.open.iter().zip(0..).filter(|(call, _)| call.number != 0 && call.writes == 1);
@@ -107,6 +108,7 @@ impl State<'_> {
     }
 
     /// Changes nothing unless all of `snapshot` is good.
+    #[inline(never)]
     pub(crate) fn restore(&mut self, snapshot: &[u8]) -> Result<(), Error> {
         let (checked, sum) = snapshot.split_last_chunk().ok_or(Error::DamagedSnapshot)?;
         let body = checked.strip_prefix(&MAGIC).filter(|_| checksum(checked) == u32::from_le_bytes(*sum));

@@ -57,6 +57,7 @@ fn converse() -> Option<()> {
     black_box((gate.is_settled(), gate.last_verdict().is_some()));
     gate.clear_debts();
     gate.reset();
+    gate.start_over();
     Some(())
 }
 
