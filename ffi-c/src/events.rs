@@ -34,6 +34,21 @@ unsafe fn apply<'a>(
     })
 }
 
+/// Text that cannot be read is taken as empty.
+unsafe fn apply_text<'a>(
+    gate: *mut groundgate_gate,
+    text: *const c_char,
+    length: usize,
+    event: fn(&'a str) -> Event<'a>,
+) -> groundgate_result {
+    unsafe {
+        apply(gate, |memory| {
+            let text = memory.text(text, length);
+            (event(text.unwrap_or_default()), text.map(drop))
+        })
+    }
+}
+
 /// The user has spoken, which starts a turn. It does so even if the text cannot be read.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn groundgate_gate_user_said(
@@ -41,12 +56,7 @@ pub unsafe extern "C" fn groundgate_gate_user_said(
     text: *const c_char,
     length: usize,
 ) -> groundgate_result {
-    unsafe {
-        apply(gate, |memory| {
-            let text = memory.text(text, length);
-            (Event::UserSaid(text.unwrap_or_default()), text.map(drop))
-        })
-    }
+    unsafe { apply_text(gate, text, length, Event::UserSaid) }
 }
 
 /// The user has really heard this, which after a barge-in is less than the reply.
@@ -56,12 +66,7 @@ pub unsafe extern "C" fn groundgate_gate_agent_said(
     text: *const c_char,
     length: usize,
 ) -> groundgate_result {
-    unsafe {
-        apply(gate, |memory| {
-            let text = memory.text(text, length);
-            (Event::AgentSaid(text.unwrap_or_default()), text.map(drop))
-        })
-    }
+    unsafe { apply_text(gate, text, length, Event::AgentSaid) }
 }
 
 /// A call is really running, whatever the gate said about it.
@@ -132,12 +137,7 @@ pub unsafe extern "C" fn groundgate_gate_forget(
     name: *const c_char,
     length: usize,
 ) -> groundgate_result {
-    unsafe {
-        apply(gate, |memory| {
-            let name = memory.text(name, length);
-            (Event::Forget(name.unwrap_or_default()), name.map(drop))
-        })
-    }
+    unsafe { apply_text(gate, name, length, Event::Forget) }
 }
 
 /// Says what time it is, in milliseconds from any fixed start. Nothing ages between ticks.
