@@ -59,8 +59,9 @@ fn main() -> Result<(), Box<dyn Error>> {
             let (conversation, mut script) = (recording.conversation.unwrap(), Script::default());
             script.step('[', &[], &[&recording.id.to_string()]);
             let setup = packs.get(conversation.tools).unwrap();
-            let replayed =
-                replay_through(&mut script, &setup, &conversation, |script, index, proposal| match proposal {
+            let replayed = replay_through(&mut script, &setup, &conversation, |script, position, proposal| {
+                let index = conversation.indexes[position];
+                match proposal {
                     Proposal::Calls(calls) => {
                         let texts: Vec<&str> = calls.iter().flat_map(|call| [call.name, call.arguments]).collect();
                         script.step('C', &[index as u64, calls.len() as u64], &texts);
@@ -68,7 +69,10 @@ fn main() -> Result<(), Box<dyn Error>> {
                     Proposal::Reply { text, is_final } => {
                         script.step('R', &[index as u64, (*is_final).into()], &[text])
                     }
-                });
+                }
+                // The C program decides, so everything goes on as it was recorded.
+                true
+            });
             replayed.unwrap();
             script.step(']', &[], &[]);
             std::io::stdout().write_all(script.text.as_bytes())

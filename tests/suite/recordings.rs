@@ -98,16 +98,18 @@ fn a_broken_line_names_its_place_and_spoils_no_other() {
 #[test]
 fn a_message_that_is_not_understood_is_an_error_and_never_a_reply() {
     for (message, expected) in [
-        (
-            json!({"role": "assistant", "content": [{"type": "tool_use", "name": "saw", "input": {}}]}),
-            "type `tool_use`",
-        ),
+        (json!({"role": "assistant", "content": [{"type": "tool-call", "toolName": "saw"}]}), "type `tool-call`"),
         (json!({"role": "assistant", "toolCalls": [{"name": "saw"}]}), "not an OpenAI chat message"),
         (json!({"role": "assistant", "tool_calls": [{"id": "a"}]}), "no function name"),
         (json!({"role": "assistant", "tool_calls": {"name": "saw"}}), "expected a sequence"),
         (json!({"role": "assistant", "content": {"name": "saw"}}), "neither text nor"),
         (json!({"role": "model", "content": "Hi."}), "the role `model`"),
-        (json!({"type": "function_call", "name": "saw"}), "missing field `role`"),
+        (json!({"type": "shell_call", "call_id": "a"}), "type `shell_call` cannot be checked"),
+        (json!({"role": "model", "parts": [{"functionCalls": []}]}), "no text, call or result"),
+        (json!({"role": "agent", "parts": [{"data": {"calls": []}}]}), "a data part has none of"),
+        (json!({"choices": [{"delta": {"content": "Hi"}}]}), "collect a stream"),
+        (json!({"role": "user", "tool_calls": [{"name": "saw"}]}), "only an assistant"),
+        (json!({"name": "saw"}), "no message of"),
         (result("nobody", "ok"), "no call is waiting"),
         (
             json!({"role": "host", "event": "set", "name": "dust", "value": "thick"}),

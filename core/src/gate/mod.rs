@@ -100,6 +100,37 @@ impl<'a> Gate<'a> {
         self.scratch.wipe();
     }
 
+    /// Goes on with the conversation of a gate whose pack has the same policy and limits, and whose tools are the first of
+    /// this pack's. Only what is missing stays this gate's own.
+    pub fn take_over(&mut self, earlier: &Gate<'_>) -> Result<(), Error> {
+        let (new, old) = (self.pack, earlier.pack);
+        let layout = |pack: &Pack<'_>| {
+            (
+                pack.capacity().calls,
+                pack.capacity().history,
+                pack.capacity().debts,
+                pack.tables.subjects.len(),
+                pack.tables.variables.len(),
+            )
+        };
+        let same_variables = new.tables.variables.iter().zip(old.tables.variables).all(|(one, other)| {
+            (new.text(one.name), one.offset, one.rows, one.size)
+                == (old.text(other.name), other.offset, other.rows, other.size)
+        });
+        let kept_tools = new
+            .tables
+            .tools
+            .iter()
+            .zip(old.tables.tools)
+            .filter(|(one, other)| new.text(one.name) == old.text(other.name));
+        if layout(new) != layout(old) || !same_variables || kept_tools.count() != old.tables.tools.len() {
+            return Err(Error::ForeignState);
+        }
+        self.discard_verdict();
+        self.state.copy_from(&earlier.state);
+        Ok(())
+    }
+
     /// Writes what has to outlast a restart, and returns its length, or fails with the length that `buffer` needs.
     pub fn snapshot(&self, buffer: &mut [u8]) -> Result<usize, usize> {
         let mut out = Writer::new(buffer);

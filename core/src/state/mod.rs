@@ -14,7 +14,7 @@ use zerocopy::IntoBytes;
 use zerocopy::little_endian::{U16, U32, U64};
 
 use crate::format::Capacity;
-use crate::memory::{carve, copy, record};
+use crate::memory::{between, carve, copy, record};
 use crate::pack::Pack;
 
 record! {
@@ -106,6 +106,25 @@ impl<'a> State<'a> {
         self.asked.as_mut_bytes().fill(0);
         self.debts.as_mut_bytes().fill(0);
         self.variables.fill(0);
+    }
+
+    /// Takes all but the pack's checksum and the missing capabilities.
+    pub(crate) fn copy_from(&mut self, other: &State<'_>) {
+        *self.head = Head { pack: self.head.pack, ..*other.head };
+        copy(self.open.as_mut_bytes(), other.open.as_bytes());
+        copy(self.history.as_mut_bytes(), other.history.as_bytes());
+        copy(self.asked.as_mut_bytes(), other.asked.as_bytes());
+        copy(self.debts.as_mut_bytes(), other.debts.as_bytes());
+        copy(self.variables, other.variables);
+        self.kept.fill(0);
+        for slot in 0..self.open.len() {
+            let ((start, end), (from, to)) = (self.kept_range(slot), other.kept_range(slot));
+            let kept = between(other.kept, from, to);
+            // Arguments that no longer fit are unknown, and never cut short.
+            if kept.get(end - start).is_none_or(|byte| *byte == 0) {
+                copy(self.kept.get_mut(start..end).unwrap_or_default(), kept);
+            }
+        }
     }
 
     /// The number that the next call will get.

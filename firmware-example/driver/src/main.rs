@@ -102,11 +102,14 @@ fn replay(
 ) -> Result<(), Box<dyn Error>> {
     let (setup, mut unchecked) = (packs.get(conversation.tools)?, None);
     remote.start(None);
-    let warnings =
-        replay_through(remote, &setup, conversation, |remote, index, proposal| match remote.check(proposal) {
-            Some(verdict) => line.push(index, &verdict),
+    let warnings = replay_through(remote, &setup, conversation, |remote, position, proposal| {
+        let (index, verdict) = (conversation.indexes[position], remote.check(proposal));
+        match &verdict {
+            Some((_, json)) => line.push(index, json),
             None => _ = unchecked.get_or_insert(index),
-        })?;
+        }
+        verdict.is_some_and(|(decision, _)| decision == groundgate_core::Decision::Allow)
+    })?;
     warnings.iter().for_each(|warning| eprintln!("warning: {}", format!("{place}: {warning}").escape_debug()));
     unchecked.map_or(Ok(()), |index| Err(format!("message {index}: it or its verdict does not fit a frame").into()))
 }

@@ -3,7 +3,7 @@
 use std::io;
 
 use groundgate_agent::{Proposal, Receiver};
-use groundgate_core::{Call, Error, Event, Outcome, Ticket};
+use groundgate_core::{Call, Decision, Error, Event, Outcome, Ticket};
 use groundgate_protocol::{FRAME_BYTES, Request, Response};
 
 use crate::link::Link;
@@ -54,18 +54,22 @@ impl Remote {
         })
     }
 
-    /// The verdict as JSON. There is none if the proposal or the verdict does not fit a frame.
-    pub(crate) fn check(&mut self, proposal: &Proposal<'_>) -> Option<Vec<u8>> {
+    /// The decision, and the verdict as JSON. There is none if the proposal or the verdict does not fit a frame.
+    pub(crate) fn check(&mut self, proposal: &Proposal<'_>) -> Option<(Decision, Vec<u8>)> {
         let (request, calls) = match proposal {
             Proposal::Calls(calls) => (Request::CheckCalls(calls.len() as u32), calls.as_slice()),
             Proposal::Reply { text, is_final } => (Request::CheckReply(text, *is_final), [].as_slice()),
         };
         let read = |response: Response<'_>| {
-            if let Response::Verdict { json, ticks, .. } = response { Some((json.to_vec(), ticks)) } else { None }
+            if let Response::Verdict { decision, json, ticks } = response {
+                Some((decision, json.to_vec(), ticks))
+            } else {
+                None
+            }
         };
-        let (json, ticks) = self.ask(&request, calls, read)?;
+        let (decision, json, ticks) = self.ask(&request, calls, read)?;
         self.ticks.push(ticks);
-        Some(json).filter(|json| !json.is_empty())
+        (!json.is_empty()).then_some((decision, json))
     }
 }
 

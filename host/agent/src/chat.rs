@@ -1,12 +1,15 @@
 //! From messages to the gate's events.
 
 use groundgate_core::{Event, Gate, Outcome, Ticket};
+use serde::{Deserialize, Serialize};
 
 use crate::{Error, HostEvent, Message};
 
 /// A call that no result has been matched with yet.
+#[derive(Clone, Debug, Serialize, Deserialize)]
 struct Waiting {
     id: String,
+    name: String,
     /// None if the call was held, so that its result is only feedback for the model.
     ticket: Option<Ticket>,
 }
@@ -24,7 +27,7 @@ impl Receiver for Gate<'_> {
 }
 
 /// Turns messages into events.
-#[derive(Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Chat {
     /// The latest batch first, each in its own order.
     waiting: Vec<Waiting>,
@@ -33,35 +36,53 @@ pub struct Chat {
 /// Calls whose results are this far overdue are no longer looked for.
 const MAX_WAITING: usize = 1024;
 
+/// Whether the message after this one is the gate's own feedback.
+pub(crate) fn has_feedback(messages: &[Message<'_>], position: usize) -> bool {
+    matches!(messages.get(position + 1), Some(Message::Feedback { .. }))
+}
+
 impl Chat {
-    /// Tells `gate` that a message is what really happened.
-    pub fn observe(&mut self, message: &Message<'_>, gate: &mut impl Receiver) -> Result<(), Error> {
+    /// Tells `gate` that a message is what really happened. A proposal that `is_held` never ran and was never spoken.
+    pub fn observe(&mut self, message: &Message<'_>, is_held: bool, gate: &mut impl Receiver) -> Result<(), Error> {
         let mut apply = |event| gate.apply(&event).map_err(Error::Doubtful);
         match message {
-            Message::Instructions(_) => {}
+            Message::Instructions(_) | Message::Tools(_) | Message::Feedback { is_result: false, .. } => {}
             Message::User(text) => _ = apply(Event::UserSaid(text))?,
             Message::Calls { calls, held } => {
                 self.waiting.retain(|waiting| waiting.ticket.is_some());
                 self.waiting.truncate(MAX_WAITING);
-                for (position, call) in calls.iter().enumerate() {
-                    let ticket = if *held { None } else { apply(Event::Dispatched(call.call()))? };
-                    self.waiting.insert(position, Waiting { id: call.id.to_string(), ticket });
+                let mut batch = Vec::new();
+                for call in calls {
+                    let ticket = if *held || is_held { None } else { apply(Event::Dispatched(call.call()))? };
+                    batch.push(Waiting { id: call.id.to_string(), name: call.name.to_string(), ticket });
+                }
+                self.waiting.splice(..0, batch);
+            }
+            Message::Reply { .. } if is_held => {}
+            Message::Reply { text, heard, .. } => _ = apply(Event::AgentSaid(heard.as_ref().unwrap_or(text)))?,
+            Message::Result { id, name, text, outcome } => {
+                if let Some(ticket) = self.take(id, name).ok_or_else(|| Error::NoSuchCall(id.to_string()))?.ticket {
+                    apply(Event::ToolReturned(ticket, outcome.unwrap_or(Outcome::Result(text))))?;
                 }
             }
-            Message::Reply { text, heard, .. } => _ = apply(Event::AgentSaid(heard.as_ref().unwrap_or(text)))?,
-            Message::Result { call_id, text, outcome } => {
-                // Providers send empty and repeated ids, so the first call that fits is the one.
-                let find = |id: &str| self.waiting.iter().position(|waiting| waiting.id == id);
-                let index =
-                    if call_id.is_empty() && !self.waiting.is_empty() { Some(0) } else { find(call_id).or(find("")) };
-                let waiting = self.waiting.remove(index.ok_or_else(|| Error::NoSuchCall(call_id.to_string()))?);
-                if let Some(ticket) = waiting.ticket {
-                    apply(Event::ToolReturned(ticket, outcome.unwrap_or(Outcome::Result(text))))?;
+            // If the call was said to be running, text that only looks like feedback must not make it a success.
+            Message::Feedback { id, name, .. } => {
+                if let Some(ticket) = self.take(id, name).and_then(|waiting| waiting.ticket) {
+                    apply(Event::ToolReturned(ticket, Outcome::Failed))?;
                 }
             }
             Message::Host(event) => host(event, gate)?,
         }
         Ok(())
+    }
+
+    /// Providers send empty and repeated ids, so the first call that fits is the one.
+    fn take(&mut self, id: &str, name: &str) -> Option<Waiting> {
+        let find = |fits: &dyn Fn(&Waiting) -> bool| self.waiting.iter().position(fits);
+        let by_position =
+            |waiting: &Waiting| (id.is_empty() || waiting.id.is_empty()) && (name.is_empty() || waiting.name == name);
+        let index = find(&|waiting| !id.is_empty() && waiting.id == id).or_else(|| find(&by_position))?;
+        Some(self.waiting.remove(index))
     }
 }
 

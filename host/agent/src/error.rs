@@ -1,4 +1,4 @@
-//! Why a conversation cannot be replayed.
+//! What can go wrong with a conversation.
 
 /// What is wrong with a conversation.
 #[derive(Debug, thiserror::Error)]
@@ -29,7 +29,28 @@ pub enum Error {
     Compile(#[from] groundgate_compile::Error),
 }
 
+/// Whose fault an error is, for bindings with a class of exception for each.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ErrorKind {
+    /// A policy, a tool list or a pack.
+    Policy,
+    /// A message or another input that cannot be read.
+    Input,
+    /// An event that the gate did not take as given.
+    Event,
+}
+
 impl Error {
+    /// Whose fault it is.
+    pub fn kind(&self) -> ErrorKind {
+        match self {
+            Self::Message { problem, .. } => problem.kind(),
+            Self::Unreadable(_) => ErrorKind::Input,
+            Self::NoSuchCall(_) | Self::Event(..) | Self::Doubtful(_) => ErrorKind::Event,
+            Self::NotInPack(_) | Self::Compile(_) => ErrorKind::Policy,
+        }
+    }
+
     pub(crate) fn in_message(self, index: usize) -> Self {
         Self::Message { index, problem: self.into() }
     }
@@ -38,7 +59,8 @@ impl Error {
 fn with_help(error: &groundgate_compile::Error) -> String {
     use miette::Diagnostic;
     let first = error.related().and_then(|mut mistakes| mistakes.next()).unwrap_or(error);
-    first.help().map_or_else(|| error.to_string(), |help| format!("{error}; {help}"))
+    let cause = std::error::Error::source(error).map(|cause| format!(": {cause}")).unwrap_or_default();
+    first.help().map_or_else(|| format!("{error}{cause}"), |help| format!("{error}{cause}; {help}"))
 }
 
 /// A JSON error without its line and column, which count from the start of a part and not of the file.

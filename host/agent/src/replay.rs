@@ -2,13 +2,16 @@
 
 use groundgate_core::{Event, Gate, Verdict};
 
+use crate::chat::has_feedback;
 use crate::{Chat, Conversation, Error, Message, Packs, Proposal, Receiver, Setup};
 
 /// The verdict on one of the assistant's messages.
 #[allow(missing_docs)]
 pub struct Step<'s> {
-    /// Among the conversation's messages.
+    /// Among the messages as they were recorded.
     pub index: usize,
+    /// Among the conversation's [`Message`]s.
+    pub position: usize,
     pub message: &'s Message<'s>,
     pub verdict: Verdict<'s>,
 }
@@ -41,19 +44,21 @@ impl Replayer {
         self.state.resize(pack.state_bytes(), 0);
         self.scratch.resize(pack.scratch_bytes(), 0);
         let mut gate = Gate::new(pack, &mut self.state, &mut self.scratch).expect("the memory has the pack's sizes");
-        replay_through(&mut gate, &setup, conversation, |gate, index, proposal| {
-            visit(Step { index, message: &conversation.messages[index], verdict: proposal.check(gate) });
+        replay_through(&mut gate, &setup, conversation, |gate, position, proposal| {
+            let (message, verdict) = (&conversation.messages[position], proposal.check(gate));
+            visit(Step { index: conversation.indexes[position], position, message, verdict });
+            verdict.allows()
         })
     }
 }
 
 /// Replays a conversation through a new gate of `setup`'s pack, wherever that gate is. `check` gets each proposal with
-/// the index of its message.
+/// the position of its message, and says whether it is allowed.
 pub fn replay_through<G: Receiver>(
     gate: &mut G,
     setup: &Setup,
     conversation: &Conversation<'_>,
-    mut check: impl FnMut(&mut G, usize, &Proposal<'_>),
+    mut check: impl FnMut(&mut G, usize, &Proposal<'_>) -> bool,
 ) -> Result<Vec<Warning>, Error> {
     let (mut chat, mut warnings) = (Chat::default(), Vec::new());
     gate.apply(&Event::SetShadow(true)).map_err(Error::Doubtful)?;
@@ -74,11 +79,13 @@ pub fn replay_through<G: Receiver>(
             Err(error) => return Err(Error::Event(format!("facts.{name}"), error)),
         }
     }
-    for (index, message) in conversation.messages.iter().enumerate() {
-        if let Some(proposal) = message.proposal() {
-            check(gate, index, &proposal);
+    for (position, (message, &index)) in conversation.messages.iter().zip(&conversation.indexes).enumerate() {
+        let is_held = message.proposal().is_some_and(|proposal| !check(gate, position, &proposal));
+        if matches!(message, Message::Tools(tools) if Some(*tools) != conversation.tools) {
+            return Err(Error::Unreadable("a recording cannot change its tool list; use `set_available`".to_owned())
+                .in_message(index));
         }
-        match chat.observe(message, gate) {
+        match chat.observe(message, is_held && has_feedback(&conversation.messages, position), gate) {
             Ok(()) => {}
             Err(doubt @ Error::Doubtful(_)) => warnings.push(doubt.in_message(index)),
             Err(error) => return Err(error.in_message(index)),

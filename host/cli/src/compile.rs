@@ -2,12 +2,12 @@
 
 use std::io::Write;
 use std::path::{Path, PathBuf};
-use std::process::ExitCode;
 
 use atomic_write_file::AtomicWriteFile;
+use groundgate_compile::is_pack;
 use miette::{IntoDiagnostic, Result, WrapErr, bail};
 
-use crate::inputs::{Inputs, Source, is_pack};
+use crate::inputs::{Inputs, Source};
 use crate::terminal::{counted, plain};
 
 /// Check a policy and its tools, and write the pack that a gate loads
@@ -21,7 +21,7 @@ pub(crate) struct Arguments {
     out: Option<PathBuf>,
 }
 
-pub(crate) fn run(Arguments { inputs, out }: &Arguments) -> Result<ExitCode> {
+pub(crate) fn run(Arguments { inputs, out }: &Arguments) -> Result<u8> {
     let compiled = match (inputs.source()?, inputs.tools()?) {
         (Source::Policy(policy), tools) => policy.compile(tools.as_ref(), &inputs.options())?,
         (Source::Pack(pack), None) => pack,
@@ -42,7 +42,7 @@ pub(crate) fn run(Arguments { inputs, out }: &Arguments) -> Result<ExitCode> {
         pack.state_bytes(),
         pack.scratch_bytes(),
     );
-    Ok(ExitCode::SUCCESS)
+    Ok(0)
 }
 
 fn write(path: &Path, bytes: &[u8]) -> Result<()> {

@@ -1,11 +1,9 @@
 //! The policy and the tools, as the command line names them.
 
-use std::io::Read;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use groundgate_compile::{Error, Limits, Options, OwnedPack, Policy, ToolList};
-use groundgate_core::format::MAGIC;
-use miette::{IntoDiagnostic, Result, WrapErr};
+use groundgate_compile::{Limits, Options, OwnedPack, Policy, ToolList};
+use miette::Result;
 
 #[derive(clap::Args)]
 pub(crate) struct Inputs {
@@ -34,11 +32,10 @@ impl Inputs {
         if Policy::builtin_names().any(|known| known == name) || !path.exists() && !name.contains(['.', '/', '\\']) {
             return Ok(Source::Policy(Policy::builtin(&name)?));
         }
-        if !is_pack(path) {
-            return Ok(Source::Policy(Policy::open(path)?));
-        }
-        let bytes = std::fs::read(path).map_err(|source| Error::Read { path: path.clone(), source })?;
-        OwnedPack::load(bytes).map(Source::Pack).into_diagnostic().wrap_err(name.into_owned())
+        Ok(match OwnedPack::open(path)? {
+            Some(pack) => Source::Pack(pack),
+            None => Source::Policy(Policy::open(path)?),
+        })
     }
 
     pub(crate) fn tools(&self) -> Result<Option<ToolList>> {
@@ -48,13 +45,4 @@ impl Inputs {
     pub(crate) fn options(&self) -> Options {
         Options { limits: if self.firmware { Limits::FIRMWARE } else { Limits::HOST }, ..Options::default() }
     }
-}
-
-/// By its name, or else by its first bytes. A pipe is not looked into, as that would use them up.
-pub(crate) fn is_pack(path: &Path) -> bool {
-    let mut start = [0; MAGIC.len()];
-    path.extension().is_some_and(|extension| extension == "pack")
-        || path.is_file()
-            && std::fs::File::open(path).and_then(|mut file| file.read_exact(&mut start)).is_ok()
-            && start == MAGIC
 }

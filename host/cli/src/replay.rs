@@ -3,7 +3,6 @@
 use std::fs::File;
 use std::io::{self, BufWriter, IsTerminal, Read, Write};
 use std::path::{Path, PathBuf};
-use std::process::ExitCode;
 
 use groundgate_agent::{Conversation, Packs, Recording, Replayer, Step, read_recordings};
 use indicatif::{ProgressBar, ProgressStyle};
@@ -57,7 +56,7 @@ struct Run {
     bad_input: bool,
 }
 
-pub(crate) fn run(arguments: &Arguments) -> Result<ExitCode> {
+pub(crate) fn run(arguments: &Arguments) -> Result<u8> {
     let inputs = &arguments.inputs;
     let packs = match inputs.source()? {
         Source::Policy(policy) => Packs::of_policy(policy, inputs.tools()?, inputs.options())?,
@@ -77,7 +76,7 @@ pub(crate) fn run(arguments: &Arguments) -> Result<ExitCode> {
         Err(error) if error.kind() == io::ErrorKind::BrokenPipe => {}
         other => other.into_diagnostic().wrap_err("cannot write the output")?,
     }
-    Ok(ExitCode::from(if run.bad_input { crate::BAD_INPUT } else { u8::from(arguments.strict && run.held) }))
+    Ok(if run.bad_input { crate::BAD_INPUT } else { u8::from(arguments.strict && run.held) })
 }
 
 impl Run {

@@ -63,13 +63,17 @@ impl Format for Report {
             return;
         }
         self.current.holds += 1;
-        let mut unshown =
-            conversation.messages[..step.index].iter().enumerate().skip(self.shown_turn.map_or(0, |shown| shown + 1));
-        if let Some((index, Message::User(words))) = unshown.rfind(|(_, message)| matches!(message, Message::User(_))) {
+        let mut unshown = conversation.messages[..step.position]
+            .iter()
+            .enumerate()
+            .skip(self.shown_turn.map_or(0, |shown| shown + 1));
+        if let Some((position, Message::User(words))) =
+            unshown.rfind(|(_, message)| matches!(message, Message::User(_)))
+        {
             self.steps.push('\n');
-            self.line(Some(index), DIM, "user", quote(words));
+            self.line(Some(conversation.indexes[position]), DIM, "user", quote(words));
         }
-        self.shown_turn = Some(step.index);
+        self.shown_turn = Some(step.position);
         let calls = if let Message::Calls { calls, .. } = step.message { calls.as_slice() } else { &[] };
         for (position, call) in calls.iter().enumerate() {
             let number = if calls.len() > 1 { format!("[{position}] ") } else { String::new() };

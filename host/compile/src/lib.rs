@@ -31,7 +31,7 @@ mod tools;
 mod writer;
 
 pub use error::{Error, Mistake, suggestion};
-pub use files::decoded;
+pub use files::{decoded, is_pack};
 pub use options::{Limits, Options};
 pub use owned::OwnedPack;
 pub use policy::Policy;

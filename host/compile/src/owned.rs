@@ -1,6 +1,10 @@
 //! A pack together with its bytes.
 
+use std::path::Path;
+
 use groundgate_core::{Pack, PackError};
+
+use crate::Error;
 
 self_cell::self_cell! {
     struct Cell {
@@ -17,6 +21,15 @@ impl OwnedPack {
     /// Checks the bytes of a pack file.
     pub fn load(bytes: Vec<u8>) -> Result<Self, PackError> {
         Cell::try_new(bytes, |bytes| Pack::load(bytes)).map(Self)
+    }
+
+    /// Reads a file, unless it is [no pack](crate::is_pack) and so may be a policy.
+    pub fn open(path: &Path) -> Result<Option<Self>, Error> {
+        if !crate::is_pack(path) {
+            return Ok(None);
+        }
+        let bytes = std::fs::read(path).and_then(|bytes| Self::load(bytes).map_err(std::io::Error::other));
+        bytes.map(Some).map_err(|source| Error::Read { path: path.to_owned(), source })
     }
 
     /// For starting gates.

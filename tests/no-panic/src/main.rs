@@ -50,6 +50,7 @@ fn converse() -> Option<()> {
         gate.forget(any()),
         gate.tick(any()),
         gate.restore(any()),
+        gate.take_over(&Gate::resume(black_box(&pack), any(), any()).ok()?),
         gate.apply(black_box(&Event::Reset)).map(drop),
         gate.set_available(any(), any(), any()),
     ];

@@ -105,7 +105,7 @@ fn the_booking_total_agrees_with_the_airlines_own() {
         let conversation = recording.conversation.unwrap();
         let replayed = replayer.replay(&conversation, |step| {
             let (Message::Calls { calls, .. }, Some(Message::Result { text, .. })) =
-                (step.message, conversation.messages.get(step.index + 1))
+                (step.message, conversation.messages.get(step.position + 1))
             else {
                 return;
             };

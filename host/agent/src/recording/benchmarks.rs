@@ -10,7 +10,7 @@ use serde::Deserialize;
 use serde_json::Value;
 use serde_json::value::RawValue;
 
-use super::{Conversation, Envelope, parse_messages};
+use super::{Conversation, Envelope};
 use crate::error::cause;
 use crate::{Error, Message};
 
@@ -106,7 +106,7 @@ fn trial<'a>(text: &'a str, prompt: &str) -> Trial<'a> {
 
 fn conversation<'a>(run: Run<'a>, prompt: &str) -> Result<Conversation<'a>, Error> {
     let messages = run.messages.ok_or_else(|| Error::Unreadable("the trial has no messages".to_owned()))?;
-    let mut conversation = Conversation { messages: parse_messages(&messages)?, ..Conversation::default() };
+    let mut conversation = Conversation::of(&messages)?;
     let prompt = if let Some(Message::Instructions(own)) = conversation.messages.first() { own } else { prompt };
     conversation.facts.extend(stated_time(prompt).map(|now| ("now".to_owned(), Value::from(now).to_string())));
 

@@ -19,6 +19,8 @@ use crate::{Error, Message};
 pub struct Conversation<'a> {
     /// In order.
     pub messages: Vec<Message<'a>>,
+    /// For each, the index of the last recorded message that it came from. One of those may hold several, or part of one.
+    pub indexes: Vec<usize>,
     /// The live tool list as JSON, if it has its own.
     pub tools: Option<&'a str>,
     /// Tools and parameters that the agent was not offered.
@@ -119,7 +121,7 @@ impl<'a> Reader<'_, 'a> {
                 envelope.facts.into_iter().flatten().filter_map(|(name, value)| Some((name, value?.get().to_owned())));
             let (tools, facts) = (envelope.tools.map(RawValue::get), facts.collect());
             let conversation =
-                parse_messages(messages).map(|messages| Conversation { messages, tools, facts, missing: Vec::new() });
+                Conversation::of(messages).map(|it| Conversation { tools: it.tools.or(tools), facts, ..it });
             return self.emit(text.as_bytes(), envelope.id, conversation);
         }
         match benchmarks::trials(text, &envelope) {
@@ -147,10 +149,26 @@ impl<'a> Reader<'_, 'a> {
     }
 }
 
-fn parse_messages<'a>(messages: &[&'a RawValue]) -> Result<Vec<Message<'a>>, Error> {
-    messages
-        .iter()
-        .enumerate()
-        .map(|(index, message)| Message::parse(message.get()).map_err(|error| error.in_message(index)))
-        .collect()
+impl<'a> Conversation<'a> {
+    fn of(messages: &[&'a RawValue]) -> Result<Self, Error> {
+        let (messages, indexes) = parse_messages(messages)?;
+        let tools = messages
+            .iter()
+            .take(1)
+            .find_map(|first| if let Message::Tools(tools) = first { Some(*tools) } else { None });
+        Ok(Self { messages, indexes, tools, ..Self::default() })
+    }
+}
+
+pub(crate) fn parse_messages<'a>(items: &[&'a RawValue]) -> Result<(Vec<Message<'a>>, Vec<usize>), Error> {
+    let (mut reader, mut indexes) = (crate::formats::Reader::default(), Vec::new());
+    for (index, item) in items.iter().enumerate() {
+        let before = reader.messages.len();
+        reader.turn.clear();
+        reader.read(item.get()).map_err(|error| error.in_message(index))?;
+        // An item that has continued the last message is now its end.
+        indexes.truncate(before - usize::from(before > 0 && before == reader.messages.len() && reader.in_response));
+        indexes.resize(reader.messages.len(), index);
+    }
+    Ok((reader.messages, indexes))
 }

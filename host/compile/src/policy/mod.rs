@@ -100,6 +100,11 @@ impl Policy {
         Ok(Self { catalogue, ..policy })
     }
 
+    /// Where it is from, and its text.
+    pub fn source(&self) -> (&str, &str) {
+        (self.file.name(), self.file.inner())
+    }
+
     /// The tools that there can be.
     pub fn catalogue(&self) -> Option<&ToolList> {
         self.catalogue.as_ref()

@@ -91,6 +91,12 @@ impl ToolList {
         Ok(())
     }
 
+    /// Names and schemas, as [`parse`](Self::parse) reads them.
+    pub fn to_json(&self) -> String {
+        Value::from_iter(self.tools.iter().map(|tool| json!({"name": tool.name, "parameters": tool.schema})))
+            .to_string()
+    }
+
     /// The names of the tools, in order.
     pub fn names(&self) -> impl Iterator<Item = &str> {
         self.tools.iter().map(|tool| tool.name.as_str())

@@ -16,7 +16,7 @@ pub struct Capability {
 
 impl ToolList {
     /// This live list with all that it lacks put back from `catalogue`, and what that was.
-    pub(crate) fn over(&self, catalogue: &ToolList) -> (ToolList, Vec<Capability>) {
+    pub fn over(&self, catalogue: &ToolList) -> (ToolList, Vec<Capability>) {
         let mut live: HashMap<&str, &Tool> = self.tools.iter().map(|tool| (tool.name.as_str(), tool)).collect();
         let (mut tools, mut missing) = (Vec::new(), Vec::new());
         for listed in &catalogue.tools {

@@ -1,0 +1,41 @@
+//! The `groundgate` command, as a function so that the Python package can ship it too.
+
+#![forbid(unsafe_code)]
+
+mod compile;
+mod inputs;
+mod lines;
+mod replay;
+mod report;
+mod terminal;
+
+use std::ffi::OsString;
+
+use clap::Parser;
+
+/// The exit status for input that is bad.
+const BAD_INPUT: u8 = 2;
+
+/// Checks a language-model agent's tool calls and replies before they take effect.
+#[derive(Parser)]
+#[command(version, name = "groundgate", bin_name = "groundgate")]
+enum Command {
+    Compile(compile::Arguments),
+    Replay(replay::Arguments),
+}
+
+/// Runs a command line, whose first word is the program, and returns its exit status.
+pub fn run(words: impl IntoIterator<Item = OsString>) -> u8 {
+    let command = match Command::try_parse_from(words) {
+        Ok(command) => command,
+        Err(usage) => return usage.print().map_or(BAD_INPUT, |()| usage.exit_code() as u8),
+    };
+    let result = match command {
+        Command::Compile(arguments) => compile::run(&arguments),
+        Command::Replay(arguments) => replay::run(&arguments),
+    };
+    result.unwrap_or_else(|error| {
+        terminal::print_error(&error);
+        BAD_INPUT
+    })
+}
