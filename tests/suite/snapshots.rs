@@ -55,7 +55,59 @@ fn a_restored_gate_owes_what_it_owed_and_its_open_writes_have_unknown_outcomes()
     assert_eq!(gate.check(&[INVOICE, ORDER]), ["ask unsettled-write"]);
     assert!(!gate.is_settled());
     gate.agent_said(&says.join(" ")).unwrap();
+    gate.user_said("I see.");
     assert!(gate.is_settled());
+}
+
+#[test]
+fn a_gate_is_not_settled_while_it_holds_a_write_of_unknown_outcome() {
+    let mut gate = workshop();
+    let ticket = gate.send(INVOICE);
+    gate.tool_returned(ticket, Outcome::Unknown).unwrap();
+    let says = owed(&mut gate);
+    gate.agent_said(&says[0]).unwrap();
+    assert_eq!(gate.reply(""), ALLOWED);
+    assert_eq!(gate.check(&[INVOICE]), ["ask unsettled-write"]);
+    assert!(!gate.is_settled());
+    gate.user_said("Try again.");
+    assert!(gate.is_settled());
+}
+
+#[test]
+fn a_write_that_is_overtaken_before_or_after_a_restart_may_be_repeated() {
+    let (down, up) = (r#"set_guard {"down":true}"#, r#"set_guard {"down":false}"#);
+    let mut gate = workshop();
+    gate.run(down, "ok");
+    let mut early = restored(&gate);
+    assert_eq!(early.check(&[down]), ["revise repeated-write"]);
+    early.run(up, "ok");
+    gate.run(up, "ok");
+    for mut gate in [restored(&gate), restored(&early)] {
+        assert_eq!(gate.check(&[down]), ALLOWED);
+        assert_eq!(gate.check(&[up]), ["revise repeated-write"]);
+    }
+}
+
+#[test]
+fn a_retry_after_a_restart_makes_good_the_failure_that_it_repeats() {
+    let mut gate = workshop();
+    gate.run(ORDER, "Error");
+    let mut gate = restored(&restored(&gate));
+    gate.run(r#"order {"supplier":"b","count":2}"#, "ok");
+    assert_eq!(owed(&mut gate), ["I couldn't place the order."]);
+    gate.run(ORDER, "ok");
+    assert_eq!(gate.reply(""), ALLOWED);
+}
+
+#[test]
+fn a_write_that_keeps_failing_is_still_held_after_a_restart() {
+    let mut gate = workshop();
+    for _ in 0..5 {
+        gate.run(ORDER, "Error");
+        gate.run("list_drawers", "[]");
+    }
+    assert_eq!(gate.check(&[ORDER]), ["revise repeated-call"]);
+    assert_eq!(restored(&gate).check(&[ORDER]), ["revise repeated-call"]);
 }
 
 #[test]
@@ -131,8 +183,8 @@ fn format_version_1_is_read() {
     let pack = &empty[5..6 + empty[5..].iter().position(|byte| *byte < 0x80).unwrap()];
     // Calls, holds, steps, failures, two overflows, no missing bits, one debt, no writes.
     let summary = [9, 0, 0, 0, 0, 0, 0, 1, 0];
-    // An unknown field of tool 0, without a subject, called "fuel".
-    let debt = b"\x00\x00\xff\xff\xff\xff\x0f\x04fuel";
+    // An unknown field of tool 0, without a subject, called "fuel", that no retry makes good.
+    let debt = b"\x00\x00\xff\xff\xff\xff\x0f\x04fuel\x00";
     gate.restore(&sealed([b"GGSN\x01", pack, &summary, debt].concat())).unwrap();
     assert_eq!(owed(&mut gate), ["I can't get fuel right now."]);
     assert_eq!(gate.send("saw").0, 10);

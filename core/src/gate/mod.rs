@@ -13,7 +13,7 @@ use crate::expr::Machine;
 use crate::memory::Writer;
 use crate::pack::Pack;
 use crate::scratch::Scratch;
-use crate::state::State;
+use crate::state::{Fate, State};
 
 /// A tool call, as the model wrote it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -148,10 +148,14 @@ impl<'a> Gate<'a> {
         Ok(())
     }
 
-    /// Whether nothing is owed and no call is in flight, so that nothing is lost by starting over with another pack.
+    /// Whether nothing is owed, no call is in flight and no write is held for its unknown outcome, so that none of these
+    /// is lost by starting over with another pack.
     pub fn is_settled(&self) -> bool {
         let state = &self.state;
-        state.debts().is_empty() && state.head.debts_overflowed == 0 && state.open.iter().all(|call| call.number == 0)
+        state.debts().is_empty()
+            && state.head.debts_overflowed == 0
+            && state.open.iter().all(|call| call.number == 0)
+            && !state.history().iter().any(|past| past.writes == 1 && past.is(Fate::Unknown))
     }
 
     /// The user has spoken, which starts a turn.

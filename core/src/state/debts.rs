@@ -2,6 +2,7 @@
 
 use zerocopy::little_endian::{U32, U64};
 
+use super::snapshot::Retry;
 use super::{OpenCall, State};
 use crate::memory::{between, clip, compact, copy, record};
 
@@ -49,8 +50,18 @@ impl Debt {
     }
 
     /// No later call makes it good; only telling the user does.
-    pub(super) fn for_good(self) -> Self {
+    fn for_good(self) -> Self {
         Self { since: u32::MAX.into(), ..self }
+    }
+
+    pub(super) fn retry(&self) -> Option<Retry> {
+        let retry = Retry { exact: self.exact == 1, target: self.target.get(), effects: self.effects.get() };
+        (self.since != u32::MAX && !self.is(Owed::UnknownOutcome)).then_some(retry)
+    }
+
+    pub(super) fn with_retry(self, retry: Option<Retry>) -> Self {
+        let Some(Retry { exact, target, effects }) = retry else { return self.for_good() };
+        Self { exact: exact.into(), target: target.into(), effects: effects.into(), ..self }
     }
 
     pub(crate) fn kind(&self) -> Owed {

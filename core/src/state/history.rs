@@ -2,6 +2,7 @@
 
 use zerocopy::little_endian::{U32, U64};
 
+use super::snapshot::SavedWrite;
 use super::{Owed, State, Turn};
 use crate::format::NONE;
 use crate::memory::{between, compact, record};
@@ -56,9 +57,30 @@ record! {
 }
 
 impl Past {
-    pub(super) fn restored(fingerprint: u64, tool: u32, succeeded: bool, fate: Fate) -> Self {
-        let (fingerprint, tool) = (fingerprint.into(), tool.into());
-        Self { fingerprint, tool, writes: 1, succeeded: succeeded.into(), fate: fate as u8, ..Self::default() }
+    pub(super) fn saved(&self) -> SavedWrite {
+        SavedWrite {
+            fingerprint: self.fingerprint.get(),
+            tool: self.tool.get(),
+            succeeded: self.succeeded == 1,
+            unsettled: self.is(Fate::Open) || self.is(Fate::Unknown),
+            variables: self.variables.get(),
+            overtaken: self.overtaken == 1,
+            repeats: self.repeats,
+        }
+    }
+
+    pub(super) fn restored(write: &SavedWrite) -> Self {
+        Self {
+            fingerprint: write.fingerprint.into(),
+            tool: write.tool.into(),
+            writes: 1,
+            fate: if write.unsettled { Fate::Unknown } else { Fate::Failed } as u8,
+            succeeded: write.succeeded.into(),
+            variables: write.variables.into(),
+            overtaken: write.overtaken.into(),
+            repeats: write.repeats,
+            ..Self::default()
+        }
     }
 
     pub(crate) fn is(&self, fate: Fate) -> bool {

@@ -6,7 +6,7 @@
 use postcard::ser_flavors::Flavor;
 use serde::{Deserialize, Serialize};
 
-use super::{Debt, Fate, OpenCall, Owed, Past, State};
+use super::{Debt, OpenCall, Owed, Past, State};
 use crate::error::Error;
 use crate::format::{NONE, checksum};
 use crate::memory::Writer;
@@ -35,14 +35,27 @@ struct SavedDebt<'a> {
     tool: u32,
     subject: u32,
     name: &'a [u8],
+    /// None if only telling the user pays it.
+    retry: Option<Retry>,
+}
+
+/// What a later call has to act on to make a debt good.
+#[derive(Serialize, Deserialize)]
+pub(super) struct Retry {
+    pub(super) exact: bool,
+    pub(super) target: u64,
+    pub(super) effects: u32,
 }
 
 #[derive(Serialize, Deserialize)]
-struct SavedWrite {
-    fingerprint: u64,
-    tool: u32,
-    succeeded: bool,
-    unsettled: bool,
+pub(super) struct SavedWrite {
+    pub(super) fingerprint: u64,
+    pub(super) tool: u32,
+    pub(super) succeeded: bool,
+    pub(super) unsettled: bool,
+    pub(super) variables: u64,
+    pub(super) overtaken: bool,
+    pub(super) repeats: u8,
 }
 
 impl Flavor for &mut Writer<'_> {
@@ -91,18 +104,18 @@ impl State<'_> {
         };
         put(&summary, out);
         for debt in self.debts() {
-            put(
-                &SavedDebt { kind: debt.kind(), tool: debt.tool.get(), subject: debt.subject.get(), name: debt.name() },
-                out,
-            );
+            let (tool, subject) = (debt.tool.get(), debt.subject.get());
+            put(&SavedDebt { kind: debt.kind(), tool, subject, name: debt.name(), retry: debt.retry() }, out);
         }
         for (call, slot) in in_flight() {
             let name = self.outside_name(call, slot);
-            put(&SavedDebt { kind: Owed::UnknownOutcome, tool: call.tool.get(), subject: NONE, name }, out);
+            put(
+                &SavedDebt { kind: Owed::UnknownOutcome, tool: call.tool.get(), subject: NONE, name, retry: None },
+                out,
+            );
         }
         for past in writes() {
-            let (succeeded, unsettled) = (past.succeeded == 1, past.is(Fate::Open) || past.is(Fate::Unknown));
-            put(&SavedWrite { fingerprint: past.fingerprint.get(), tool: past.tool.get(), succeeded, unsettled }, out);
+            put(&past.saved(), out);
         }
         out.bytes(&checksum(out.written().unwrap_or_default()).to_le_bytes());
     }
@@ -134,23 +147,17 @@ impl State<'_> {
             self.missing.iter_mut().zip(summary.missing).for_each(|(now, then)| *now |= then);
         }
         for _ in 0..summary.debts {
-            let SavedDebt { kind, tool, subject, name } = take(&mut body)?;
+            let SavedDebt { kind, tool, subject, name, retry } = take(&mut body)?;
             core::str::from_utf8(name).map_err(|_| Error::DamagedSnapshot)?;
             if applies {
-                self.owe(
-                    Debt::new(kind, &OpenCall { tool: tool.into(), ..OpenCall::default() }, subject, name).for_good(),
-                );
+                let debt = Debt::new(kind, &OpenCall { tool: tool.into(), ..OpenCall::default() }, subject, name);
+                self.owe(debt.with_retry(retry));
             }
         }
         for _ in 0..summary.writes {
-            let SavedWrite { fingerprint, tool, succeeded, unsettled } = take(&mut body)?;
+            let write = take(&mut body)?;
             if applies {
-                self.remember(Past::restored(
-                    fingerprint,
-                    tool,
-                    succeeded,
-                    if unsettled { Fate::Unknown } else { Fate::Failed },
-                ));
+                self.remember(Past::restored(&write));
             }
         }
         if body.is_empty() { Ok(()) } else { Err(Error::DamagedSnapshot) }
