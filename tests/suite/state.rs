@@ -253,3 +253,26 @@ fn what_a_write_reports_back_counts_over_what_was_asked_of_it() {
         assert_eq!(gate.check(&power), expected, "{result}");
     }
 }
+
+#[test]
+fn a_call_without_a_name_may_have_been_any_write() {
+    let (status, drawers) = (r#"{"power": 2}"#, r#"[{"number": 1, "holds": "nails"}]"#);
+    let calls = ["saw", r#"open_drawer {"number":1}"#, "sand"];
+    let unread = ["read get_status {}", "read list_drawers {}"];
+    let look = |gate: &mut groundgate_core::Gate<'_>| {
+        gate.run("get_status", status);
+        gate.run("list_drawers", drawers);
+    };
+    let mut gate = workshop();
+    gate.set("dust", "1").unwrap();
+    look(&mut gate);
+    gate.run("ring_bell", "ok");
+    assert_eq!(gate.check(&calls), ALLOWED);
+    let ticket = gate.send("");
+    assert_eq!(gate.check(&calls), unread);
+    look(&mut gate);
+    gate.tool_returned(ticket, Outcome::Result("ok")).unwrap();
+    assert_eq!(gate.check(&calls), unread);
+    look(&mut gate);
+    assert_eq!(gate.check(&calls), ALLOWED);
+}

@@ -20,6 +20,9 @@ fn origin(call: &OpenCall, slot: usize) -> Origin {
 impl Gate<'_> {
     /// A call is really running, whatever the gate said about it. What it writes is unread until it returns.
     ///
+    /// A call with an empty name may be any write, so all that tools read or set is unread until it is read again after
+    /// the call's return.
+    ///
     /// If as many calls are in flight as the pack has room for, the oldest now has an unknown outcome.
     pub fn dispatched(&mut self, call: Call<'_>) -> Ticket {
         let oldest = self.state.open.iter().zip(0..).min_by_key(|(open, _)| open.number.get());
@@ -75,6 +78,8 @@ impl<'m> Machine<'m, '_> {
         self.keep_arguments(found.map(|(_, tool)| tool), call, slot);
         if let Some(tool) = write {
             self.begin_writes(tool, origin(&open, slot));
+        } else if call.name.is_empty() {
+            self.begin_any_write(origin(&open, slot));
         }
         self.state.note_dispatch(&open, variables);
         if let Some(free) = self.state.open.get_mut(slot) {
@@ -148,6 +153,8 @@ impl<'m> Machine<'m, '_> {
                 self.take_readings(tool, origin(&call, slot), succeeded);
             }
             self.end_writes(tool, origin(&call, slot), succeeded);
+        } else {
+            self.end_any_write(origin(&call, slot));
         }
         reading.map(drop)
     }

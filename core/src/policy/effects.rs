@@ -77,6 +77,20 @@ impl<'a> Machine<'_, 'a> {
         }
     }
 
+    /// Marks all that any tool reads or sets. What only the host tells stays known.
+    pub(crate) fn begin_any_write(&mut self, origin: Origin) {
+        for variable in self.pack.tables.effects.iter().filter_map(|effect| self.pack.variable(effect.variable.get())) {
+            self.state.claim(variable, &[], Stored::Unavailable, origin);
+        }
+    }
+
+    /// Whatever the call has marked is unread, even if it succeeded.
+    pub(crate) fn end_any_write(&mut self, origin: Origin) {
+        for variable in self.pack.tables.variables {
+            self.state.release(variable, origin.writer, false);
+        }
+    }
+
     /// Stores what a result shows. Without a result, what the call would have read is no longer known.
     #[inline(never)]
     pub(crate) fn take_readings(&mut self, tool: &Tool, origin: Origin, succeeded: bool) {
