@@ -202,7 +202,7 @@ typedef struct groundgate_pack_info {
 // The memory or the buffer is too small.
 #define GROUNDGATE_ERROR_TOO_SMALL 5
 
-// The pack or gate was never set up, or has been moved or overwritten.
+// The pack or gate was never set up, or has been moved or overwritten, or another pack has replaced the gate's.
 #define GROUNDGATE_ERROR_HANDLE 6
 
 // Two buffers overlap.
@@ -275,6 +275,8 @@ groundgate_result groundgate_gate_check_reply(struct groundgate_gate *gate,
                                               struct groundgate_verdict *verdict);
 
 // Whether a call would pass the schema check. It looks at no rule and counts no hold. False with any error.
+//
+// It discards the last verdict, so read the findings first.
 bool groundgate_gate_passes_schema(struct groundgate_gate *gate, const struct groundgate_call *call);
 
 // The user has spoken, which starts a turn. It does so even if the text cannot be read.
@@ -286,6 +288,7 @@ groundgate_result groundgate_gate_agent_said(struct groundgate_gate *gate, const
 // A call is really running, whatever the gate said about it.
 //
 // If the call cannot be read, it is still taken as running, on unknown arguments, and `ticket` is still written.
+// Without a readable name it may be any write, so no reading counts unless it is taken after the call's return.
 groundgate_result groundgate_gate_dispatched(struct groundgate_gate *gate,
                                              const struct groundgate_call *call,
                                              groundgate_ticket *ticket);
@@ -312,6 +315,9 @@ groundgate_result groundgate_gate_forget(struct groundgate_gate *gate, const cha
 groundgate_result groundgate_gate_tick(struct groundgate_gate *gate, uint64_t milliseconds);
 
 // A tool has come or gone, or with a `parameter_length` above 0, one of its parameters.
+//
+// If a parameter has gone and its name cannot be read, the whole tool is unavailable. With any other error nothing
+// changes.
 groundgate_result groundgate_gate_set_available(struct groundgate_gate *gate,
                                                 const char *tool,
                                                 size_t tool_length,
@@ -364,7 +370,8 @@ groundgate_result groundgate_gate_start(void *memory,
 
 // Writes what has to outlast a restart: debts, this turn's writes, and missing capabilities.
 //
-// `needed` may be null. It gets the snapshot's length, also with `GROUNDGATE_ERROR_TOO_SMALL`.
+// `needed` may be null. It gets the snapshot's length, also with `GROUNDGATE_ERROR_TOO_SMALL`. All of `buffer` is
+// overwritten in either case.
 groundgate_result groundgate_gate_snapshot(const struct groundgate_gate *gate,
                                            uint8_t *buffer,
                                            size_t size,
@@ -376,8 +383,8 @@ groundgate_result groundgate_gate_snapshot(const struct groundgate_gate *gate,
 // reading.
 groundgate_result groundgate_gate_restore(struct groundgate_gate *gate, const uint8_t *snapshot, size_t length);
 
-// Whether nothing is owed and no call is in flight, so that nothing is lost by starting over with another pack.
-// False if `gate` is none.
+// Whether nothing is owed, no call is in flight and no write is held for its unknown outcome, so that none of these is
+// lost by starting over with another pack. False if `gate` is none.
 bool groundgate_gate_is_settled(const struct groundgate_gate *gate);
 
 // The bytes of memory that `groundgate_pack_load` needs on this target.

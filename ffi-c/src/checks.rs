@@ -140,6 +140,8 @@ pub unsafe extern "C" fn groundgate_gate_check_reply(
 }
 
 /// Whether a call would pass the schema check. It looks at no rule and counts no hold. False with any error.
+///
+/// It discards the last verdict, so read the findings first.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn groundgate_gate_passes_schema(
     gate: *mut groundgate_gate,
@@ -147,6 +149,7 @@ pub unsafe extern "C" fn groundgate_gate_passes_schema(
 ) -> bool {
     let passes = || unsafe {
         let Started { gate, memory, .. } = started_mut(gate)?;
+        gate.discard_verdict();
         let call = memory.input(call, 1)?.first().ok_or(GROUNDGATE_ERROR_NULL)?;
         read_call(*memory, call).map(|call| gate.passes_schema(call))
     };

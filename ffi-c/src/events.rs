@@ -72,6 +72,7 @@ pub unsafe extern "C" fn groundgate_gate_agent_said(
 /// A call is really running, whatever the gate said about it.
 ///
 /// If the call cannot be read, it is still taken as running, on unknown arguments, and `ticket` is still written.
+/// Without a readable name it may be any write, so no reading counts unless it is taken after the call's return.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn groundgate_gate_dispatched(
     gate: *mut groundgate_gate,
@@ -147,6 +148,9 @@ pub unsafe extern "C" fn groundgate_gate_tick(gate: *mut groundgate_gate, millis
 }
 
 /// A tool has come or gone, or with a `parameter_length` above 0, one of its parameters.
+///
+/// If a parameter has gone and its name cannot be read, the whole tool is unavailable. With any other error nothing
+/// changes.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn groundgate_gate_set_available(
     gate: *mut groundgate_gate,
@@ -158,13 +162,11 @@ pub unsafe extern "C" fn groundgate_gate_set_available(
 ) -> groundgate_result {
     unsafe {
         apply(gate, |memory| {
-            let names =
-                memory.text(tool, tool_length).and_then(|tool| Ok((tool, memory.text(parameter, parameter_length)?)));
-            let (tool, parameter) = names.unwrap_or_default();
-            (
-                Event::SetAvailable { tool, parameter: Some(parameter).filter(|name| !name.is_empty()), available },
-                names.map(drop),
-            )
+            let (tool, parameter) = (memory.text(tool, tool_length), memory.text(parameter, parameter_length));
+            let read = tool.and(parameter).map(drop);
+            // Taking the whole tool away is safe, and bringing it back is not.
+            let tool = tool.ok().filter(|_| read.is_ok() || !available).unwrap_or_default();
+            (Event::SetAvailable { tool, parameter: parameter.ok().filter(|name| !name.is_empty()), available }, read)
         })
     }
 }

@@ -18,6 +18,9 @@ pub struct groundgate_gate;
 #[repr(C)]
 pub(crate) struct Started {
     seal: Seal,
+    /// The gate's memory is laid out for the pack that was here, with this checksum, when it started.
+    pack: *const groundgate_pack,
+    checksum: u32,
     pub(crate) memory: Region,
     pub(crate) gate: Gate<'static>,
     /// Here and not on the stack. It has one call more than the limit, so that the core sees a batch that is over it.
@@ -34,14 +37,22 @@ pub(crate) fn size(pack: &Pack<'_>) -> usize {
     size_of::<Started>() + batch_length(pack) * size_of::<Call<'_>>() + pack.state_bytes() + pack.scratch_bytes()
 }
 
+unsafe fn check(started: *const Started) -> Checked {
+    unsafe {
+        Seal::check(KIND, started)?;
+        let is_same_pack = loaded((*started).pack)?.pack.checksum() == (*started).checksum;
+        if is_same_pack { Ok(()) } else { Err(GROUNDGATE_ERROR_HANDLE) }
+    }
+}
+
 pub(crate) unsafe fn started<'a>(gate: *const groundgate_gate) -> Checked<&'a Started> {
     let started = gate.cast::<Started>();
-    unsafe { Seal::check(KIND, started).map(|()| &*started) }
+    unsafe { check(started).map(|()| &*started) }
 }
 
 pub(crate) unsafe fn started_mut<'a>(gate: *mut groundgate_gate) -> Checked<&'a mut Started> {
     let started = gate.cast::<Started>();
-    unsafe { Seal::check(KIND, started).map(|()| &mut *started) }
+    unsafe { check(started).map(|()| &mut *started) }
 }
 
 /// The bytes of memory that each gate of a pack needs on this target, or 0 if `pack` is none.
@@ -77,14 +88,16 @@ pub unsafe extern "C" fn groundgate_gate_start(
         let scratch = slice::from_raw_parts_mut(state.add(state_bytes), scratch_bytes);
         let core = Gate::new(&loaded.pack, slice::from_raw_parts_mut(state, state_bytes), scratch).map_err(of_error)?;
         let batch = slice::from_raw_parts_mut(calls, count);
-        handle.write(Started { seal: Seal::new(KIND, handle), memory: region, gate: core, batch });
+        let (seal, checksum) = (Seal::new(KIND, handle), loaded.pack.checksum());
+        handle.write(Started { seal, pack, checksum, memory: region, gate: core, batch });
         region.put(gate, handle.cast())
     })
 }
 
 /// Writes what has to outlast a restart: debts, this turn's writes, and missing capabilities.
 ///
-/// `needed` may be null. It gets the snapshot's length, also with `GROUNDGATE_ERROR_TOO_SMALL`.
+/// `needed` may be null. It gets the snapshot's length, also with `GROUNDGATE_ERROR_TOO_SMALL`. All of `buffer` is
+/// overwritten in either case.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn groundgate_gate_snapshot(
     gate: *const groundgate_gate,
@@ -114,8 +127,8 @@ pub unsafe extern "C" fn groundgate_gate_restore(
     })
 }
 
-/// Whether nothing is owed and no call is in flight, so that nothing is lost by starting over with another pack.
-/// False if `gate` is none.
+/// Whether nothing is owed, no call is in flight and no write is held for its unknown outcome, so that none of these is
+/// lost by starting over with another pack. False if `gate` is none.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn groundgate_gate_is_settled(gate: *const groundgate_gate) -> bool {
     unsafe { started(gate) }.is_ok_and(|started| started.gate.is_settled())

@@ -57,15 +57,18 @@ impl Region {
         extra: usize,
         write: impl FnOnce(&mut [u8]) -> Checked<Written>,
     ) -> Checked<usize> {
-        let (bytes, region): (&mut [u8], _) = match size {
-            0 => (&mut [], Self::default()),
-            _ => {
-                self.beside(buffer, size).map(|region| (unsafe { slice::from_raw_parts_mut(buffer, size) }, region))?
-            }
-        };
+        let region = if size == 0 { Self::default() } else { self.beside(buffer, size)? };
         if !needed.is_null() {
             self.beside(needed, 1).and(region.beside(needed, 1))?;
         }
+        let bytes: &mut [u8] = match size {
+            0 => &mut [],
+            // Memory from C may never have been written, and then it is no `u8`s yet.
+            _ => unsafe {
+                buffer.write_bytes(0, size);
+                slice::from_raw_parts_mut(buffer, size)
+            },
+        };
         let (Ok(length) | Err(length)) = write(bytes)?;
         if !needed.is_null() {
             unsafe { needed.write(length + extra) };

@@ -21,7 +21,7 @@ pub const GROUNDGATE_ERROR_RANGE: groundgate_result = 3;
 pub const GROUNDGATE_ERROR_UTF8: groundgate_result = 4;
 /// The memory or the buffer is too small.
 pub const GROUNDGATE_ERROR_TOO_SMALL: groundgate_result = 5;
-/// The pack or gate was never set up, or has been moved or overwritten.
+/// The pack or gate was never set up, or has been moved or overwritten, or another pack has replaced the gate's.
 pub const GROUNDGATE_ERROR_HANDLE: groundgate_result = 6;
 /// Two buffers overlap.
 pub const GROUNDGATE_ERROR_OVERLAP: groundgate_result = 7;

@@ -258,6 +258,52 @@ static void an_event_that_cannot_be_read_errs_toward_safety(groundgate_gate *gat
     EXPECT(groundgate_gate_is_settled(gate));
 }
 
+static void a_call_without_a_readable_name_leaves_no_reading(groundgate_gate *gate) {
+    const groundgate_call garbled = {TEXT(NOT_UTF8), "{}", 2}, *calls[] = {NULL, &garbled};
+    for (size_t index = 0; index < 2; index++) {
+        groundgate_ticket ticket;
+        show_cabin(gate, "2");
+        EXPECT(decide(gate, &COOL) == GROUNDGATE_ALLOW);
+        EXPECT(groundgate_gate_dispatched(gate, calls[index], &ticket) != GROUNDGATE_OK);
+        OK(groundgate_gate_tool_returned(gate, ticket, GROUNDGATE_OUTCOME_RESULT, TEXT(SUCCESS)));
+        EXPECT(decide(gate, &COOL) == GROUNDGATE_HOLD);
+    }
+}
+
+static void a_parameter_that_cannot_be_read_takes_its_tool_away(groundgate_gate *gate) {
+    for (int available = 0; available < 2; available++) {
+        FAILS(UTF8, groundgate_gate_set_available(gate, TEXT("set_fan_speed"), TEXT(NOT_UTF8), available));
+        EXPECT(decide(gate, &FAN) == GROUNDGATE_HOLD && field_is(gate, 0, GROUNDGATE_FIELD_RULE, "missing-tool"));
+    }
+}
+
+static void a_gate_is_refused_once_another_pack_has_replaced_its_own(groundgate_gate *gate) {
+    uint64_t memory[GROUNDGATE_PACK_SIZE / 8];
+    const groundgate_pack *loaded;
+    groundgate_verdict verdict;
+    OK(groundgate_pack_load(memory, sizeof memory, bytes, length, &loaded));
+    gate = start_gate(loaded);
+    OK(groundgate_pack_load(memory, sizeof memory, other_bytes, other_length, &loaded));
+    FAILS(HANDLE, groundgate_gate_check_calls(gate, &FAN, 1, &verdict));
+    FAILS(HANDLE, groundgate_gate_snapshot(gate, NULL, 0, NULL));
+    EXPECT(verdict.decision == GROUNDGATE_UNDECIDED);
+    free(gate);
+}
+
+static void a_schema_check_discards_the_last_verdict(groundgate_gate *gate) {
+    const groundgate_call *calls[] = {&FAN, NULL};
+    for (size_t index = 0; index < 2; index++) {
+        EXPECT(decide(gate, &FAN) == GROUNDGATE_ALLOW && groundgate_gate_passes_schema(gate, calls[index]) == (index == 0));
+        FAILS(NO_VERDICT, groundgate_verdict_json(gate, NULL, 0, NULL));
+    }
+}
+
+static void a_buffer_is_initialized_before_the_core_gets_it(groundgate_gate *gate) {
+    uint8_t buffer[512];
+    OK(groundgate_gate_snapshot(gate, memset(buffer, 0xa5, sizeof buffer), sizeof buffer, NULL));
+    EXPECT(buffer[sizeof buffer - 1] == 0);
+}
+
 static void the_cores_errors_have_their_numbers(groundgate_gate *gate) {
     FAILS(TICKET, groundgate_gate_tool_returned(gate, 0, GROUNDGATE_OUTCOME_FAILED, NULL, 0));
     FAILS(VARIABLE, groundgate_gate_forget(gate, TEXT("mood")));
@@ -322,6 +368,11 @@ int main(int count, char **arguments) {
         findings_are_walked_field_by_field,
         every_short_buffer_gets_the_size_needed_and_no_text,
         an_event_that_cannot_be_read_errs_toward_safety,
+        a_call_without_a_readable_name_leaves_no_reading,
+        a_parameter_that_cannot_be_read_takes_its_tool_away,
+        a_gate_is_refused_once_another_pack_has_replaced_its_own,
+        a_schema_check_discards_the_last_verdict,
+        a_buffer_is_initialized_before_the_core_gets_it,
         the_cores_errors_have_their_numbers,
         a_snapshot_carries_debts_over_a_restart,
         gates_on_many_threads_share_one_pack,
