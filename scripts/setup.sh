@@ -60,3 +60,18 @@ need_emulator() {
   printf '#!/bin/sh\nLD_LIBRARY_PATH="%s" exec "%s" "$@"\n' "${libraries%:}" "$home/usr/bin/$program" >"$TOOLS/bin/$program"
   chmod +x "$TOOLS/bin/$program"
 }
+
+# Activates a Python environment under target/ that has the linters and the SDKs.
+need_python_tools() {
+  need_program python3 python3
+  python3 -c 'import ensurepip' 2>/dev/null || { apt_get update && apt_get install -y python3-venv; }
+  [ -x "$TOOLS/python/bin/pip" ] || python3 -m venv "$TOOLS/python"
+  source "$TOOLS/python/bin/activate"
+  pip install --quiet --disable-pip-version-check -r py/tests/requirements.txt
+}
+
+need_node_tools() {
+  need_program npm npm
+  npm ci --prefix node --ignore-scripts --silent
+  export PATH="$PWD/node/node_modules/.bin:$PATH"
+}

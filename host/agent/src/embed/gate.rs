@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use groundgate_compile::{OwnedPack, ToolList};
-use groundgate_core::{Call, Event, Gate, Outcome, Ticket};
+use groundgate_core::{Call, Decision, Event, Gate, Outcome, Ticket};
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 
@@ -29,6 +29,8 @@ pub struct OwnedGate {
     tools: Option<Arc<ToolList>>,
     state: Vec<u8>,
     chat: Chat,
+    /// Whether the last check held, and nothing has been observed since.
+    has_just_held: bool,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -37,6 +39,7 @@ struct Saved<'a> {
     pack: &'a [u8],
     tools: Option<String>,
     state: &'a [u8],
+    has_just_held: bool,
     chat: Chat,
 }
 
@@ -56,7 +59,8 @@ impl OwnedGate {
         let (pack, mut state) = (setup.pack.clone(), vec![0; setup.pack.pack().state_bytes()]);
         with_scratch(&pack, |scratch| Gate::new(pack.pack(), &mut state, scratch).map(drop))
             .map_err(Error::Doubtful)?;
-        let mut gate = Self { policy, pack, tools: setup.tools.clone(), state, chat: Chat::default() };
+        let mut gate =
+            Self { policy, pack, tools: setup.tools.clone(), state, chat: Chat::default(), has_just_held: false };
         for (capability, available) in &setup.availability {
             gate.apply(&Event::SetAvailable {
                 tool: &capability.tool,
@@ -97,6 +101,21 @@ impl OwnedGate {
         Ok(())
     }
 
+    /// See [`Gate::dispatched`].
+    pub fn dispatched(&mut self, call: Call<'_>) -> Ticket {
+        self.with(|gate, _| gate.dispatched(call))
+    }
+
+    /// The time as a script's clock gives it. If it is no time, all that has a maximum age expires.
+    pub fn tick(&mut self, milliseconds: f64) -> Result<(), Error> {
+        if (0.0..u64::MAX as f64).contains(&milliseconds) {
+            return self.apply(&Event::Tick(milliseconds as u64)).map(drop);
+        }
+        // A clock that goes back expires them.
+        let _ = (self.apply(&Event::Tick(u64::MAX)), self.apply(&Event::Tick(0)));
+        Err(Error::Unreadable(format!("{milliseconds} is no time in milliseconds")))
+    }
+
     /// A call has returned this JSON: a string for text, an MCP result, or any other value.
     pub fn tool_returned(&mut self, ticket: Ticket, result: &str) -> Result<(), Error> {
         match parse(result).and_then(|result| results::of(Some(result))) {
@@ -116,7 +135,7 @@ impl OwnedGate {
     }
 
     /// Something has happened that could not be read. It may have been a write, so no reading is trusted any more.
-    pub fn missed_something(&mut self) {
+    fn missed_something(&mut self) {
         let pack = self.pack.clone();
         for variable in pack.pack().tables().variables.iter().filter(|variable| !variable.lookups.is_empty()) {
             let _ = self.apply(&Event::Forget(pack.pack().str(variable.name)));
@@ -127,13 +146,15 @@ impl OwnedGate {
     fn observe_all(&mut self, messages: &[Message<'_>]) -> Result<(), Error> {
         let mut first_error = Ok(());
         for (position, message) in messages.iter().enumerate() {
+            let is_counted = std::mem::take(&mut self.has_just_held);
             let observed = match message {
                 Message::Tools(tools) => self.set_tools(tools),
                 _ => self.with(|gate, chat| {
                     // A proposal that was held is checked again, so that its hold counts.
                     let was_held = crate::chat::has_feedback(messages, position)
                         || matches!(message, Message::Calls { held: true, .. });
-                    let is_held = was_held && message.proposal().is_some_and(|proposal| !proposal.check(gate).allows());
+                    let is_held = was_held
+                        && message.proposal().is_some_and(|proposal| is_counted || !proposal.check(gate).allows());
                     chat.observe(message, is_held, gate)
                 }),
             };
@@ -171,9 +192,11 @@ impl OwnedGate {
 
     /// The verdict on calls or a reply. `message` is the provider's, if they came in one.
     pub fn decide(&mut self, proposal: &Proposal<'_>, message: Option<&str>) -> OwnedVerdict {
-        self.with(|gate, _| {
+        let verdict = self.with(|gate, _| {
             OwnedVerdict::new(&proposal.check(gate), matches!(proposal, Proposal::Reply { .. }), message)
-        })
+        });
+        self.has_just_held = verdict.decision != Decision::Allow;
+        verdict
     }
 
     /// See [`Gate::passes_schema`].
@@ -213,17 +236,24 @@ impl OwnedGate {
     /// All of it, readings included, for [`open`](Self::open) in another process.
     pub fn save(&self) -> Vec<u8> {
         let (source, tools) = ((*self.policy.source).clone(), self.tools.as_ref().map(|tools| tools.to_json()));
-        super::save(&Saved { source, pack: self.pack.bytes(), tools, state: &self.state, chat: self.chat.clone() })
+        super::save(&Saved {
+            source,
+            pack: self.pack.bytes(),
+            tools,
+            state: &self.state,
+            has_just_held: self.has_just_held,
+            chat: self.chat.clone(),
+        })
     }
 
     /// Makes a saved gate again.
     pub fn open(saved: &[u8]) -> Result<Self, Error> {
-        let Saved { source, pack, tools, state, chat } = super::open(saved)?;
+        let Saved { source, pack, tools, state, has_just_held, chat } = super::open(saved)?;
         let (pack, mut state) =
             (OwnedPack::load(pack.to_vec()).map_err(groundgate_compile::Error::from)?, state.to_vec());
         with_scratch(&pack, |scratch| Gate::resume(pack.pack(), &mut state, scratch).map(drop))
             .map_err(Error::Doubtful)?;
         let tools = tools.map(|tools| ToolList::parse("tools", &tools)).transpose()?.map(Arc::new);
-        Ok(Self { policy: SharedPolicy::of(source)?, pack: pack.into(), tools, state, chat })
+        Ok(Self { policy: SharedPolicy::of(source)?, pack: pack.into(), tools, state, chat, has_just_held })
     }
 }

@@ -120,6 +120,12 @@ impl SharedPolicy {
         self.gate(tools, facts)?.check_history(messages)
     }
 
+    /// [Replays](Self::replay) a file.
+    pub fn replay_file(&self, path: &Path, tools: Option<&str>) -> Result<String, Error> {
+        let origin = path.display().to_string();
+        self.replay(&origin, std::fs::File::open(path).map_err(|error| cannot_read(&origin, &error))?, tools)
+    }
+
     /// Replays recordings, and returns a JSON array with a flat row for each check and for each conversation that
     /// cannot be read. `tools` are for conversations that bring none, and `origin` stands in errors.
     pub fn replay(&self, origin: &str, input: impl Read, tools: Option<&str>) -> Result<String, Error> {
@@ -137,9 +143,13 @@ impl SharedPolicy {
             }
             Ok(())
         });
-        read.map_err(|error| Error::Unreadable(format!("cannot read {origin}: {error}")))?;
+        read.map_err(|error| cannot_read(origin, &error))?;
         Ok(format!("[{}]", rows.join(",")))
     }
+}
+
+fn cannot_read(origin: &str, error: &std::io::Error) -> Error {
+    Error::Unreadable(format!("cannot read {origin}: {error}"))
 }
 
 /// Every row has every column, and each holds one plain value.

@@ -56,6 +56,12 @@ impl OwnedVerdict {
     pub fn messages(&self) -> Result<String, Error> {
         self.proposal.as_ref().map_or(Ok("[]".to_owned()), |proposal| feedback::messages(proposal, &self.lines))
     }
+
+    /// All that a binding shows of it: the decision, the JSON, the feedback, the messages, and how it prints.
+    pub fn into_texts(self) -> Result<[String; 5], Error> {
+        let (feedback, messages, printed) = (self.feedback(), self.messages()?, self.to_string());
+        Ok([self.decision.name().to_owned(), self.json, feedback, messages, printed])
+    }
 }
 
 impl std::fmt::Display for OwnedVerdict {

@@ -1,0 +1,82 @@
+import { fromJson } from "./convert.js";
+
+/** A tool call. Its arguments are data, or the text that the model wrote. */
+export interface Call {
+  name: string;
+  arguments: unknown;
+}
+
+/** One reason for a hold, and what would make it pass. */
+export interface Finding {
+  check: string;
+  rule: string;
+  remedy: "read" | "add" | "revise" | "ask" | "tell";
+  text: string;
+  call?: number;
+  calls?: Call[];
+  say?: string;
+}
+
+interface Fields {
+  verdict: Verdict["verdict"];
+  findings: Finding[];
+  say?: string;
+  order?: number[][];
+}
+
+/** What the gate says about a proposal. Like any object it is truthy, so ask `allowed`. */
+export class Verdict {
+  readonly verdict: "allow" | "hold" | "refuse";
+  /** The same bytes in every language. */
+  readonly json: string;
+  /** All findings as one text for the model. */
+  readonly feedback: string;
+  readonly #messages: string;
+  readonly #printed: string;
+
+  /** @internal */
+  constructor([decision, json, feedback, messages, printed]: string[]) {
+    this.verdict = decision as Verdict["verdict"];
+    this.json = json;
+    this.feedback = feedback;
+    this.#messages = messages;
+    this.#printed = printed;
+  }
+
+  get allowed(): boolean {
+    return this.verdict === "allow";
+  }
+
+  get findings(): Finding[] {
+    return this.toJSON().findings;
+  }
+
+  /** On a refusal, the whole reply for the user. */
+  get say(): string | undefined {
+    return this.toJSON().say;
+  }
+
+  /** The indexes of allowed calls, stage by stage, if they cannot all run at once. */
+  get order(): number[][] | undefined {
+    return this.toJSON().order;
+  }
+
+  /** Unless it allows: the assistant's turn and then the feedback, in the provider's format. */
+  // biome-ignore lint/suspicious/noExplicitAny: they go into the history of any SDK
+  get messages(): any[] {
+    return fromJson(this.#messages);
+  }
+
+  toJSON(): Fields {
+    return fromJson(this.json);
+  }
+
+  toString(): string {
+    return this.#printed;
+  }
+
+  /** @internal */
+  [Symbol.for("nodejs.util.inspect.custom")](): string {
+    return this.#printed;
+  }
+}

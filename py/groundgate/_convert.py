@@ -1,0 +1,65 @@
+"""Turns plain data and the SDKs' objects into JSON text."""
+
+import base64
+import contextlib
+import dataclasses
+import json
+from collections.abc import Callable, Mapping
+from typing import Any, TypeVar
+
+from ._errors import GroundgateError, InputError
+
+T = TypeVar("T")
+
+
+def _plain(value: Any) -> object:
+    if hasattr(value, "model_dump"):
+        return value.model_dump(mode="json", by_alias=True, exclude_unset=True, warnings=False)
+    if hasattr(value, "DESCRIPTOR"):
+        # Whoever has a protobuf message has the package.
+        from google.protobuf.json_format import MessageToDict
+
+        return MessageToDict(value)
+    if hasattr(value, "tolist"):
+        return value.tolist()
+    if dataclasses.is_dataclass(value):
+        return {field.name: getattr(value, field.name) for field in dataclasses.fields(value)}
+    if isinstance(value, Mapping):
+        return dict(value)
+    if isinstance(value, bytes):
+        return base64.b64encode(value).decode()
+    raise TypeError(f"a {type(value).__name__} is neither plain data nor an SDK's object")
+
+
+_encode = json.JSONEncoder(default=_plain, allow_nan=False, ensure_ascii=False, separators=(",", ":")).encode
+
+
+def _escape_lone_surrogates(text: str) -> str:
+    return text if text.isascii() else text.encode(errors="backslashreplace").decode()
+
+
+def value_json(value: object) -> str:
+    try:
+        return _escape_lone_surrogates(_encode(value))
+    except (TypeError, ValueError, RecursionError) as error:
+        raise InputError(f"cannot be written as JSON: {error}") from error
+
+
+def document_json(document: object) -> str:
+    """A string is JSON text already."""
+    return _escape_lone_surrogates(document) if isinstance(document, str) else value_json(document)
+
+
+def optional_json(document: object) -> str | None:
+    return None if document is None else document_json(document)
+
+
+def report(event: Callable[[str], T], convert: Callable[[object], str], value: object) -> T:
+    """An event whose value cannot be converted has still happened, so the gate gets it as one that is unreadable."""
+    try:
+        text = convert(value)
+    except Exception:
+        with contextlib.suppress(GroundgateError):
+            event("?")
+        raise
+    return event(text)

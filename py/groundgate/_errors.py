@@ -1,0 +1,14 @@
+class GroundgateError(Exception):
+    """The base of the other errors."""
+
+
+class PolicyError(GroundgateError):
+    """A policy, a pack or a tool list cannot be used."""
+
+
+class InputError(GroundgateError, ValueError):
+    """A message or another value cannot be read."""
+
+
+class EventError(GroundgateError):
+    """The gate did not take an event as given. It has erred toward safety, and the conversation can go on."""

@@ -1,0 +1,107 @@
+from collections.abc import Iterable
+from functools import partial
+
+from . import _native
+from ._convert import document_json, report, value_json
+from ._verdict import Verdict
+
+
+class Gate:
+    """One conversation. Get one from `Policy.gate`."""
+
+    def __init__(self, native: _native.Gate) -> None:
+        self._native = native
+
+    def observe(self, message: object) -> None:
+        """Takes a provider's message, or a list of them, as what really happened."""
+        report(self._native.observe, document_json, message)
+
+    def check(self, message: object) -> Verdict:
+        """The verdict on the assistant's message. If it then runs or is spoken, `observe` it."""
+        return Verdict(self._native.check(document_json(message)))
+
+    def check_calls(self, calls: Iterable[tuple[str, object]]) -> Verdict:
+        """The verdict on a batch of names and arguments, all or nothing."""
+        return Verdict(self._native.check_calls([(name, document_json(arguments)) for name, arguments in calls]))
+
+    def check_reply(self, text: str, final: bool = True) -> Verdict:
+        """The verdict on a reply, whole or sentence by sentence."""
+        return Verdict(self._native.check_reply(text, final))
+
+    def passes_schema(self, name: str, arguments: object) -> bool:
+        """Whether the tool is there and the arguments fit it. It counts as no hold."""
+        return self._native.passes_schema(name, document_json(arguments))
+
+    def user_said(self, text: str) -> None:
+        """Starts a turn."""
+        self._native.user_said(text)
+
+    def agent_said(self, text: str) -> None:
+        """What the user really heard."""
+        self._native.agent_said(text)
+
+    def dispatched(self, name: str, arguments: object) -> int:
+        """A call is really running. Returns its ticket."""
+        return report(partial(self._native.dispatched, name), document_json, arguments)
+
+    def tool_returned(self, ticket: int, result: object) -> None:
+        """A call has answered with text, data or an MCP result."""
+        report(partial(self._native.tool_returned, ticket), value_json, result)
+
+    def tool_failed(self, ticket: int) -> None:
+        """A call has failed, and had no effect."""
+        self._native.tool_failed(ticket)
+
+    def tool_timed_out(self, ticket: int) -> None:
+        """Nobody knows whether a call took effect."""
+        self._native.tool_timed_out(ticket)
+
+    def set(self, name: str, value: object) -> None:
+        """Gives a fact or a state variable a value."""
+        report(partial(self._native.set, name), value_json, value)
+
+    def forget(self, name: str) -> None:
+        """Makes a fact unavailable, or a state variable unread."""
+        self._native.forget(name)
+
+    def tick(self, milliseconds: float) -> None:
+        """Says what time it is, from any fixed start. Nothing ages between ticks."""
+        self._native.tick(milliseconds)
+
+    def set_available(self, tool: str, available: bool, *, parameter: str | None = None) -> None:
+        """A tool, or one of its parameters, has come or gone."""
+        self._native.set_available(tool, parameter, available)
+
+    def set_tools(self, tools: object) -> None:
+        """Replaces the tool list, and with it all that `set_available` has said. The conversation goes on."""
+        self._native.set_tools(document_json(tools))
+
+    def clear_debts(self) -> None:
+        """The host has told the user by other means."""
+        self._native.clear_debts()
+
+    def set_shadow(self, shadow: bool) -> None:
+        """Holds never add up to a refusal. For hosts that only log verdicts."""
+        self._native.set_shadow(shadow)
+
+    def reset(self) -> None:
+        """Wipes the conversation and the facts. Missing capabilities stay missing."""
+        self._native.reset()
+
+    def is_settled(self) -> bool:
+        """Whether nothing is owed and no call is open."""
+        return self._native.is_settled()
+
+    def snapshot(self) -> bytes:
+        """What has to outlast a restart. Unlike a pickle it has no readings, and may be kept."""
+        return self._native.snapshot()
+
+    def restore(self, snapshot: bytes) -> None:
+        """Goes on from a snapshot of a gate with the same policy and tools."""
+        self._native.restore(snapshot)
+
+    def __getstate__(self) -> bytes:
+        return self._native.save()
+
+    def __setstate__(self, saved: bytes) -> None:
+        self._native = _native.Gate.open(saved)

@@ -1,0 +1,82 @@
+import json
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, Literal, NamedTuple, cast
+
+Decision = Literal["allow", "hold", "refuse"]
+
+
+class Call(NamedTuple):
+    """A tool call. Its arguments are data, or the text that the model wrote."""
+
+    name: str
+    arguments: Any
+
+
+@dataclass(frozen=True)
+class Finding:
+    """One reason for a hold, and what would make it pass."""
+
+    check: str
+    rule: str
+    remedy: Literal["read", "add", "revise", "ask", "tell"]
+    text: str
+    call: int | None = None
+    calls: tuple[Call, ...] = ()
+    say: str | None = None
+
+
+class Verdict:
+    """What the gate says about a proposal. It is truthy only if it allows."""
+
+    __slots__ = ("_messages", "_printed", "feedback", "json", "verdict")
+
+    verdict: Decision
+    json: str
+    """The same bytes in every language."""
+    feedback: str
+    """All findings as one text for the model."""
+
+    def __init__(self, texts: Sequence[str]) -> None:
+        decision, self.json, self.feedback, self._messages, self._printed = texts
+        self.verdict = cast(Decision, decision)
+
+    def to_dict(self) -> dict[str, Any]:
+        return cast(dict[str, Any], json.loads(self.json))
+
+    @property
+    def findings(self) -> list[Finding]:
+        return [
+            Finding(**finding | {"calls": tuple(Call(**call) for call in finding.get("calls", ()))})
+            for finding in self.to_dict()["findings"]
+        ]
+
+    @property
+    def say(self) -> str | None:
+        """On a refusal, the whole reply for the user."""
+        return self.to_dict().get("say")
+
+    @property
+    def order(self) -> list[list[int]] | None:
+        """The indexes of allowed calls, stage by stage, if they cannot all run at once."""
+        return self.to_dict().get("order")
+
+    @property
+    def messages(self) -> list[Any]:
+        """Unless it allows: the assistant's turn and then the feedback, in the provider's format."""
+        return cast(list[Any], json.loads(self._messages))
+
+    def __bool__(self) -> bool:
+        return self.verdict == "allow"
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Verdict) and self.json == other.json
+
+    def __hash__(self) -> int:
+        return hash(self.json)
+
+    def __str__(self) -> str:
+        return self._printed
+
+    def __repr__(self) -> str:
+        return f"<Verdict {self._printed}>"

@@ -1,0 +1,33 @@
+//! `groundgate._native`. It takes and gives JSON text, and the Python package around it converts.
+
+#![forbid(unsafe_code)]
+
+mod gate;
+mod policy;
+
+use groundgate_agent::{Error, ErrorKind};
+use pyo3::prelude::*;
+
+pyo3::import_exception!(groundgate._errors, PolicyError);
+pyo3::import_exception!(groundgate._errors, InputError);
+pyo3::import_exception!(groundgate._errors, EventError);
+
+fn raise(error: Error) -> PyErr {
+    let text = groundgate_agent::plain(&error);
+    match error.kind() {
+        ErrorKind::Policy => PolicyError::new_err(text),
+        ErrorKind::Input => InputError::new_err(text),
+        ErrorKind::Event => EventError::new_err(text),
+    }
+}
+
+#[pyfunction]
+fn run_command(py: Python<'_>, words: Vec<std::ffi::OsString>) -> u8 {
+    py.detach(|| groundgate::run(words))
+}
+
+#[pymodule]
+mod _native {
+    #[pymodule_export]
+    use super::{gate::Gate, policy::Policy, run_command};
+}
