@@ -5,6 +5,7 @@ import contextlib
 import dataclasses
 import json
 from collections.abc import Callable, Mapping
+from functools import partial
 from typing import Any, TypeVar
 
 from ._errors import GroundgateError, InputError
@@ -12,9 +13,9 @@ from ._errors import GroundgateError, InputError
 T = TypeVar("T")
 
 
-def _plain(value: Any) -> object:
+def _plain(keeps_none: bool, value: Any) -> object:
     if hasattr(value, "model_dump"):
-        return value.model_dump(mode="json", by_alias=True, exclude_unset=True, warnings=False)
+        return value.model_dump(mode="json", by_alias=True, exclude_none=not keeps_none, warnings=False)
     if hasattr(value, "DESCRIPTOR"):
         # Whoever has a protobuf message has the package.
         from google.protobuf.json_format import MessageToDict
@@ -31,23 +32,32 @@ def _plain(value: Any) -> object:
     raise TypeError(f"a {type(value).__name__} is neither plain data nor an SDK's object")
 
 
-_encode = json.JSONEncoder(default=_plain, allow_nan=False, ensure_ascii=False, separators=(",", ":")).encode
+def _encoder(keeps_none: bool) -> Callable[[object], str]:
+    encoder = json.JSONEncoder(
+        default=partial(_plain, keeps_none), allow_nan=False, ensure_ascii=False, separators=(",", ":")
+    )
+
+    def encode(value: object) -> str:
+        try:
+            return _escape_lone_surrogates(encoder.encode(value))
+        except (TypeError, ValueError, RecursionError) as error:
+            raise InputError(f"cannot be written as JSON: {error}") from error
+
+    return encode
 
 
 def _escape_lone_surrogates(text: str) -> str:
     return text if text.isascii() else text.encode(errors="backslashreplace").decode()
 
 
-def value_json(value: object) -> str:
-    try:
-        return _escape_lone_surrogates(_encode(value))
-    except (TypeError, ValueError, RecursionError) as error:
-        raise InputError(f"cannot be written as JSON: {error}") from error
+value_json = _encoder(keeps_none=True)
+# An SDK's objects have None for all that is absent, and providers do not take that back as null.
+_message_json = _encoder(keeps_none=False)
 
 
 def document_json(document: object) -> str:
     """A string is JSON text already."""
-    return _escape_lone_surrogates(document) if isinstance(document, str) else value_json(document)
+    return _escape_lone_surrogates(document) if isinstance(document, str) else _message_json(document)
 
 
 def optional_json(document: object) -> str | None:

@@ -1,7 +1,11 @@
 import os
+from typing import final
+
+__all__ = ["Gate", "Policy", "run_command"]
 
 def run_command(words: list[str]) -> int: ...
 
+@final
 class Policy:
     @staticmethod
     def builtin(name: str) -> Policy: ...
@@ -18,6 +22,7 @@ class Policy:
     def replay(self, conversations: str, tools: str | None) -> str: ...
     def replay_file(self, path: str | os.PathLike[str], tools: str | None) -> str: ...
 
+@final
 class Gate:
     @staticmethod
     def open(saved: bytes) -> Gate: ...

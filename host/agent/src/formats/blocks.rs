@@ -37,6 +37,8 @@ const SILENT: [&str; 22] = [
     "mcp_list_tools",
 ];
 
+const NOT_CHAT: &str = "this is not an OpenAI chat message, which has `content` and `tool_calls`";
+
 fn is_silent(kind: &str) -> bool {
     SILENT.contains(&kind) || kind.ends_with("_tool_result")
 }
@@ -127,7 +129,7 @@ impl<'a> Reader<'a> {
     pub(super) fn message(&mut self, role: &str, json: &'a str, was_in_response: bool) -> Result<(), Error> {
         let wire: Wire<'a> = parse(json)?;
         if wire.tool_call.is_some() {
-            return unreadable("this is not an OpenAI chat message, which has `content` and `tool_calls`");
+            return unreadable(NOT_CHAT);
         }
         if matches!(role, "tool" | "function") {
             let outcome = wire.outcome.map(|outcome| match outcome {
@@ -168,6 +170,12 @@ impl<'a> Reader<'a> {
         self.format = if wire.function_call.is_some() { Format::Function } else { format };
         for call in wire.tool_calls.into_iter().flatten().chain(wire.function_call) {
             calls.push(call.read()?);
+        }
+        let may_hold_calls = |key: &String| {
+            (key.contains("call") || key.contains("tool")) && !["toolcalls", "toolcallid"].contains(&key.as_str())
+        };
+        if calls.is_empty() && super::parts::keys(json).iter().any(may_hold_calls) {
+            return unreadable(NOT_CHAT);
         }
         // Anthropic takes back nothing of a response but its role and content.
         self.turn.push(match content.filter(|_| wire.usage.is_some()) {

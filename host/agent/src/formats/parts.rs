@@ -59,7 +59,8 @@ struct Data<'a> {
     reasoning_content: Option<&'a RawValue>,
 }
 
-fn keys(json: &str) -> Vec<String> {
+/// The keys that are set, without case and underscores.
+pub(super) fn keys(json: &str) -> Vec<String> {
     let members = parse::<BTreeMap<String, Option<&RawValue>>>(json).unwrap_or_default();
     members
         .into_iter()
@@ -128,6 +129,8 @@ impl<'a> Reader<'a> {
             self.messages.push(proposal(words.into(), calls));
         } else if !calls.is_empty() {
             return unreadable("only an assistant calls tools");
+        } else if words.starts_with("Tool: ") && words.contains("\nResult: ") {
+            return unreadable("these results are written as text; pass them as `tool_results` in a data part");
         } else if let Some((prompt, request)) =
             words.strip_prefix("System:").and_then(|rest| rest.split_once("\n\nUser:")).filter(|_| has_tools)
         {
