@@ -2,8 +2,8 @@
 
 use groundgate_agent::{Error, OwnedGate, OwnedVerdict, Proposal};
 use groundgate_core::{Call, Event, Outcome, Ticket};
-use napi::Result;
-use napi::bindgen_prelude::Uint8Array;
+use napi::bindgen_prelude::{ObjectFinalize, Uint8Array};
+use napi::{Env, Result};
 use napi_derive::napi;
 
 use crate::throw;
@@ -12,16 +12,25 @@ pub(crate) fn texts(verdict: OwnedVerdict) -> std::result::Result<Vec<String>, E
     verdict.into_texts().map(Vec::from)
 }
 
-#[napi]
+/// About the size of a gate's state. Unless the garbage collector is told of it, it lets dead gates pile up.
+const STATE_BYTES: i64 = 256 * 1024;
+
+#[napi(custom_finalize)]
 pub struct Gate(OwnedGate);
 
-impl From<OwnedGate> for Gate {
-    fn from(gate: OwnedGate) -> Self {
-        Self(gate)
+impl ObjectFinalize for Gate {
+    fn finalize(self, env: Env) -> Result<()> {
+        env.adjust_external_memory(-STATE_BYTES).map(drop)
     }
 }
 
 impl Gate {
+    pub(crate) fn new(env: Env, gate: OwnedGate) -> Self {
+        // It is only a hint.
+        let _ = env.adjust_external_memory(STATE_BYTES);
+        Self(gate)
+    }
+
     fn apply(&mut self, event: &Event<'_>) -> Result<(), &'static str> {
         self.0.apply(event).map(drop).map_err(throw)
     }

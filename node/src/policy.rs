@@ -1,7 +1,7 @@
 //! A policy.
 
 use groundgate_agent::SharedPolicy;
-use napi::Result;
+use napi::{Env, Result};
 use napi_derive::napi;
 
 use crate::gate::Gate;
@@ -28,8 +28,8 @@ impl Policy {
     }
 
     #[napi(catch_unwind)]
-    pub fn gate(&self, tools: Option<String>, facts: Option<String>) -> Result<Gate, &'static str> {
-        self.0.gate(tools.as_deref(), facts.as_deref()).map(Gate::from).map_err(throw)
+    pub fn gate(&self, env: Env, tools: Option<String>, facts: Option<String>) -> Result<Gate, &'static str> {
+        self.0.gate(tools.as_deref(), facts.as_deref()).map(|gate| Gate::new(env, gate)).map_err(throw)
     }
 
     #[napi(catch_unwind)]
