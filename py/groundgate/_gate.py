@@ -1,9 +1,10 @@
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from functools import partial
+from typing import Any
 
 from . import _native
 from ._convert import document_json, report, value_json
-from ._verdict import Verdict
+from ._verdict import Call, Verdict
 
 
 class Gate:
@@ -20,9 +21,10 @@ class Gate:
         """The verdict on the assistant's message. If it then runs or is spoken, `observe` it."""
         return Verdict(self._native.check(document_json(message)))
 
-    def check_calls(self, calls: Iterable[tuple[str, object]]) -> Verdict:
+    def check_calls(self, calls: Iterable[tuple[str, object] | Mapping[str, Any]]) -> Verdict:
         """The verdict on a batch of names and arguments, all or nothing."""
-        return Verdict(self._native.check_calls([(name, document_json(arguments)) for name, arguments in calls]))
+        pairs = (Call(**call) if isinstance(call, Mapping) else call for call in calls)
+        return Verdict(self._native.check_calls([(name, document_json(arguments)) for name, arguments in pairs]))
 
     def check_reply(self, text: str, final: bool = True) -> Verdict:
         """The verdict on a reply, whole or sentence by sentence."""

@@ -34,6 +34,7 @@ def test_remedies_lead_to_an_allow():
     held = check_cooling(gate)
     assert not held
     assert held.findings[0].text in str(held) and held.findings[0].text in held.feedback
+    assert gate.check_calls([COOL, *held.to_dict()["findings"][0]["calls"]])
     allowed = gate.check_calls([COOL, *held.findings[0].calls])
     assert allowed and allowed.order == [[1], [0]] and allowed.messages == [] and str(allowed) == "allow"
 

@@ -273,6 +273,16 @@ def test_a2a_results_as_text_are_not_the_users_words():
         CAR.gate().observe(A2a().message("ROLE_USER", {"text": "Tool: set_fan_speed\nResult: {}"}))
 
 
+def test_older_a2a_gets_its_own_roles_and_kinds():
+    part = {"kind": "data", "data": {"tool_calls": [{"tool_name": "fly", "arguments": {}}]}}
+    _, answer = CAR.gate().check({"role": "agent", "parts": [part]}).messages
+    assert (answer["role"], answer["parts"][0]["kind"]) == ("user", "data")
+
+
+def test_an_empty_list_of_calls_is_none():
+    assert CAR.gate().check({"role": "assistant", "content": "Hi.", "tool_calls": [], "invalid_tool_calls": []})
+
+
 def test_arguments_are_checked_as_the_model_wrote_them():
     response = Chat().calls(GOOD)
     response.choices[0].message.tool_calls[0].function.arguments = '{"level": 9, "level": 2}'
@@ -289,6 +299,9 @@ def test_arguments_are_checked_as_the_model_wrote_them():
         {"role": "assistant", "content": [{"toolUse": {"name": "set_fan_speed"}}]},
         {"role": "model", "parts": [{"tool": "set_fan_speed"}]},
         {"role": "assistant", "content": "On it.", "function_calls": [{"name": "set_fan_speed"}]},
+        {"role": "assistant", "parts": [{"text": "On it."}], "tool_calls": [{"name": "set_fan_speed"}]},
+        {"role": "model", "parts": [{"text": "On it.", "functionCalls": [{"name": "set_fan_speed"}]}]},
+        {"role": "agent", "parts": [{"data": {"reasoning_content": "Hm.", "calls": [{"name": "set_fan_speed"}]}}]},
         {"type": "computer_call", "call_id": "c0"},
         {"type": "ai", "tool_calls": [{"name": "set_fan_speed", "args": {}}]},
         {"choices": [{"delta": {"tool_calls": []}}]},

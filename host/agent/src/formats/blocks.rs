@@ -7,7 +7,7 @@ use serde::Deserialize;
 use serde_json::value::RawValue;
 
 use super::results::{self, Returned};
-use super::{Format, Reader, Text, as_written, parse, proposal, tool_call, unreadable};
+use super::{Format, Reader, Text, as_written, parse, proposal, refuse_stray_calls, tool_call, unreadable};
 use crate::{Error, Message, ToolCall};
 
 /// Blocks and items that hold no words to check and no call for the host to run. A provider has run its own tools by
@@ -36,8 +36,6 @@ const SILENT: [&str; 22] = [
     "mcp_call",
     "mcp_list_tools",
 ];
-
-const NOT_CHAT: &str = "this is not an OpenAI chat message, which has `content` and `tool_calls`";
 
 fn is_silent(kind: &str) -> bool {
     SILENT.contains(&kind) || kind.ends_with("_tool_result")
@@ -129,7 +127,7 @@ impl<'a> Reader<'a> {
     pub(super) fn message(&mut self, role: &str, json: &'a str, was_in_response: bool) -> Result<(), Error> {
         let wire: Wire<'a> = parse(json)?;
         if wire.tool_call.is_some() {
-            return unreadable(NOT_CHAT);
+            return unreadable("this is not an OpenAI chat message, which has `content` and `tool_calls`");
         }
         if matches!(role, "tool" | "function") {
             let outcome = wire.outcome.map(|outcome| match outcome {
@@ -171,11 +169,8 @@ impl<'a> Reader<'a> {
         for call in wire.tool_calls.into_iter().flatten().chain(wire.function_call) {
             calls.push(call.read()?);
         }
-        let may_hold_calls = |key: &String| {
-            (key.contains("call") || key.contains("tool")) && !["toolcalls", "toolcallid"].contains(&key.as_str())
-        };
-        if calls.is_empty() && super::parts::keys(json).iter().any(may_hold_calls) {
-            return unreadable(NOT_CHAT);
+        if calls.is_empty() {
+            refuse_stray_calls(json, &["toolcallid"])?;
         }
         // Anthropic takes back nothing of a response but its role and content.
         self.turn.push(match content.filter(|_| wire.usage.is_some()) {

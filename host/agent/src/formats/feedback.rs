@@ -39,6 +39,7 @@ pub(crate) fn messages(proposal: &str, lines: &[Line]) -> Result<String, Error> 
         _ => vec![match reader.format {
             Format::Gemini => json!({"role": "user", "parts": [{"text": text(lines, true)}]}),
             Format::A2a => json!({"role": "ROLE_USER", "parts": [{"text": text(lines, true)}]}),
+            Format::A2aWithKinds => json!({"role": "user", "parts": [{"kind": "text", "text": text(lines, true)}]}),
             _ => json!({"role": "user", "content": text(lines, true)}),
         }],
     };
@@ -57,7 +58,7 @@ fn results(format: Format, calls: &[ToolCall<'_>], lines: &[Line]) -> Vec<Value>
             Format::Anthropic => json!({"type": "tool_result", "tool_use_id": id, "content": text, "is_error": true}),
             Format::Gemini if id.is_empty() => json!({"functionResponse": {"name": name, "response": {"error": text}}}),
             Format::Gemini => json!({"functionResponse": {"id": id, "name": name, "response": {"error": text}}}),
-            Format::A2a => json!({"tool_name": name, "tool_call_id": id, "content": text}),
+            Format::A2a | Format::A2aWithKinds => json!({"tool_name": name, "tool_call_id": id, "content": text}),
         }
     };
     let results: Vec<Value> = calls.iter().enumerate().map(result).collect();
@@ -66,5 +67,8 @@ fn results(format: Format, calls: &[ToolCall<'_>], lines: &[Line]) -> Vec<Value>
         Format::Anthropic => vec![json!({"role": "user", "content": results})],
         Format::Gemini => vec![json!({"role": "user", "parts": results})],
         Format::A2a => vec![json!({"role": "ROLE_USER", "parts": [{"data": {"tool_results": results}}]})],
+        Format::A2aWithKinds => {
+            vec![json!({"role": "user", "parts": [{"kind": "data", "data": {"tool_results": results}}]})]
+        }
     }
 }

@@ -6,6 +6,7 @@ mod parts;
 pub(crate) mod results;
 
 use std::borrow::Cow;
+use std::collections::BTreeMap;
 
 use serde::Deserialize;
 use serde_json::value::RawValue;
@@ -24,6 +25,8 @@ pub(crate) enum Format {
     Anthropic,
     Gemini,
     A2a,
+    /// A2A before 1.0.
+    A2aWithKinds,
 }
 
 /// Collects the messages in a provider's JSON.
@@ -82,6 +85,28 @@ fn as_written(value: Option<&RawValue>) -> Result<Cow<'_, str>, Error> {
         Some(string) if string.starts_with('"') => parse::<Text<'_>>(string).map(|text| text.0),
         other => Ok(other.unwrap_or_default().into()),
     }
+}
+
+/// The keys that have a value, without case and underscores.
+fn keys(json: &str) -> Vec<String> {
+    let members = parse::<BTreeMap<String, Option<&RawValue>>>(json).unwrap_or_default();
+    members
+        .into_iter()
+        .filter(|(_, value)| value.is_some())
+        .map(|(key, _)| key.replace('_', "").to_lowercase())
+        .collect()
+}
+
+/// Other formats keep calls under keys of their own. To pass over them would be to allow them.
+fn refuse_stray_calls(json: &str, known: &[&str]) -> Result<(), Error> {
+    for (key, value) in parse::<BTreeMap<String, &RawValue>>(json).unwrap_or_default() {
+        let word = key.replace('_', "").to_lowercase();
+        let is_empty = value.get() == "null" || value.get().chars().all(|it| "[]{}".contains(it) || it.is_whitespace());
+        if (word.contains("call") || word.contains("tool")) && !known.contains(&word.as_str()) && !is_empty {
+            return unreadable(format!("`{key}` may hold tool calls, in a format that is not recognised"));
+        }
+    }
+    Ok(())
 }
 
 fn tool_call<'a>(

@@ -1,13 +1,12 @@
 //! Gemini and A2A, whose messages are lists of parts.
 
 use std::borrow::Cow;
-use std::collections::BTreeMap;
 
 use serde::Deserialize;
 use serde_json::value::RawValue;
 
 use super::blocks::WireCall;
-use super::{Format, Reader, Text, parse, proposal, results, unreadable};
+use super::{Format, Reader, Text, keys, parse, proposal, refuse_stray_calls, results, unreadable};
 use crate::{Error, Message};
 
 /// The keys of parts that hold no words to check and no call for the host to run, without case and underscores.
@@ -34,7 +33,7 @@ struct Part<'a> {
     function_call: Option<WireCall<'a>>,
     #[serde(alias = "functionResponse")]
     function_response: Option<Response<'a>>,
-    data: Option<Data<'a>>,
+    data: Option<&'a RawValue>,
 }
 
 #[derive(Deserialize)]
@@ -52,21 +51,12 @@ struct Response<'a> {
 /// What CAR-bench puts in a data part.
 #[derive(Deserialize)]
 struct Data<'a> {
-    #[serde(borrow)]
+    #[serde(borrow, alias = "toolCalls")]
     tool_calls: Option<Vec<WireCall<'a>>>,
+    #[serde(alias = "toolResults")]
     tool_results: Option<Vec<Response<'a>>>,
     tools: Option<&'a RawValue>,
     reasoning_content: Option<&'a RawValue>,
-}
-
-/// The keys that are set, without case and underscores.
-pub(super) fn keys(json: &str) -> Vec<String> {
-    let members = parse::<BTreeMap<String, Option<&RawValue>>>(json).unwrap_or_default();
-    members
-        .into_iter()
-        .filter(|(_, value)| value.is_some())
-        .map(|(key, _)| key.replace('_', "").to_lowercase())
-        .collect()
 }
 
 /// Whether it is a part, and so no message or item.
@@ -86,7 +76,9 @@ impl<'a> Reader<'a> {
             let is_known = text.is_some() || function_call.is_some() || function_response.is_some();
             words += &Text::or_empty(text.filter(|_| thought != Some(true)));
             let (mut proposed, mut responses) = (Vec::from_iter(function_call), Vec::from_iter(function_response));
-            match data {
+            refuse_stray_calls(json.get(), &["functioncall", "toolcall", "toolresponse"])?;
+            data.map_or(Ok(()), |data| refuse_stray_calls(data.get(), &["toolcalls", "toolresults", "tools"]))?;
+            match data.map(|data| parse(data.get())).transpose()? {
                 Some(Data { tool_calls: None, tool_results: None, tools: None, reasoning_content: None }) => {
                     return unreadable(
                         "a data part has none of `tool_calls`, `tool_results`, `tools` and `reasoning_content`",
@@ -119,7 +111,12 @@ impl<'a> Reader<'a> {
             None => return unreadable("these parts could be the user's or the assistant's; give them a `role`"),
         };
         if is_assistant {
-            self.format = if is_a2a { Format::A2a } else { Format::Gemini };
+            refuse_stray_calls(whole, &[])?;
+            self.format = match role.as_deref() {
+                Some("agent") => Format::A2aWithKinds,
+                _ if is_a2a => Format::A2a,
+                _ => Format::Gemini,
+            };
             let role = if is_a2a { "ROLE_AGENT" } else { "model" };
             self.turn.push(if whole.starts_with('[') {
                 format!(r#"{{"role":"{role}","parts":{parts}}}"#).into()
