@@ -11,8 +11,7 @@ use serde_json::value::RawValue;
 
 use super::policy::Source;
 use super::{OwnedVerdict, SharedPolicy};
-use crate::error::cause;
-use crate::formats::{Reader, results};
+use crate::formats::{Reader, parse, results};
 use crate::{Chat, Error, Message, Proposal, Setup};
 
 thread_local! {
@@ -48,10 +47,6 @@ fn with_scratch<T>(pack: &OwnedPack, run: impl FnOnce(&mut [u8]) -> T) -> T {
         scratch.resize(scratch.len().max(pack.pack().scratch_bytes()), 0);
         run(scratch)
     })
-}
-
-fn parse<'a, T: Deserialize<'a>>(json: &'a str) -> Result<T, Error> {
-    serde_json::from_str(json).map_err(|error| Error::Unreadable(cause(&error)))
 }
 
 impl OwnedGate {

@@ -71,7 +71,7 @@ struct Choice<'a> {
     message: Option<&'a RawValue>,
 }
 
-fn parse<'a, T: Deserialize<'a>>(json: &'a str) -> Result<T, Error> {
+pub(crate) fn parse<'a, T: Deserialize<'a>>(json: &'a str) -> Result<T, Error> {
     serde_json::from_str(json).map_err(|error| Error::Unreadable(cause(&error)))
 }
 
