@@ -170,3 +170,16 @@ def test_odd_values_raise_and_nothing_crashes():
         gate.restore(b"torn")
     with pytest.raises(GroundgateError):
         gate.__setstate__(gate.__getstate__()[:-9])
+
+
+def test_what_only_a_write_sets_is_not_trusted_after_an_unreadable_message(tmp_path):
+    example = ROOT / "ffi-c/example"
+    (tmp_path / "tools.json").write_bytes((example / "tools.json").read_bytes())
+    policy = (example / "cabin.toml").read_text().replace(', reads.fan = "payload.level"', "")
+    (tmp_path / "cabin.toml").write_text(policy)
+    gate = Policy.load(tmp_path / "cabin.toml").gate()
+    gate.tool_returned(gate.dispatched("set_fan", {"level": 2}), {})
+    assert check_cooling(gate)
+    with pytest.raises(InputError):
+        gate.observe({"role": "pilot"})
+    assert not check_cooling(gate)

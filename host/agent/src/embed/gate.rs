@@ -131,10 +131,8 @@ impl OwnedGate {
 
     /// Something has happened that could not be read. It may have been a write, so no reading is trusted any more.
     fn missed_something(&mut self) {
-        let pack = self.pack.clone();
-        for variable in pack.pack().tables().variables.iter().filter(|variable| !variable.lookups.is_empty()) {
-            let _ = self.apply(&Event::Forget(pack.pack().str(variable.name)));
-        }
+        let ticket = self.dispatched(Call { name: "", arguments: "{}" });
+        let _ = self.apply(&Event::ToolReturned(ticket, Outcome::Result("{}")));
     }
 
     /// Goes on after an error, since the other messages have happened all the same, and returns the first.
