@@ -5,7 +5,7 @@ import { writeFileSync } from "node:fs";
 import { createInterface } from "node:readline";
 import { parseArgs } from "node:util";
 import { Agent, builtinSkills, Policy } from "groundgate";
-import { Car, FACTS, read, TOOLS } from "./car.mjs";
+import { Car, FACTS, read, TOOLS } from "./car.mts";
 
 const text = { type: "string" } as const;
 const { values: flags } = parseArgs({ options: { endpoint: text, model: text, log: text } });

@@ -11,5 +11,5 @@ DEVICE=(--release --locked --quiet --manifest-path firmware-example/device/Cargo
 DRIVER=("$PWD/target/debug/groundgate-driver" --image "$PWD/$IMAGE" --pack "$GROUNDGATE_PACK")
 
 cargo run --release --locked --quiet -- compile --policy car --firmware --out "$GROUNDGATE_PACK" >&2
-cargo build "${DEVICE[@]}"
-cargo build --locked --quiet --workspace --bin groundgate-driver
+for_target cargo build "${DEVICE[@]}"
+build_beside_tests

@@ -2,6 +2,9 @@
 
 CORTEX_M4=thumbv7em-none-eabihf
 TOOLS="$PWD/target/tools"
+# The newest Rust of which conda-forge has the library's source. A compiler can build only its own.
+CROSS_RUST=1.96.0
+CROSS="$TOOLS/rust-$CROSS_RUST"
 
 # need_program PROGRAM PACKAGE...
 need_program() {
@@ -18,28 +21,34 @@ apt_get() {
   "${run[@]}" "$@" >/dev/null
 }
 
-# Where rustup cannot download a target, its standard library is built from source, under target/.
+# After need_rust_target TARGET, `for_target COMMAND...` runs a command with a toolchain that has the target.
+# That is your own, unless rustup cannot download the target. Then its standard library is built from source.
 need_rust_target() {
-  local target=$1 sysroot="$TOOLS/sysroot-$(rustc --version | cut -d' ' -f2)"
-  if [ ! -d "$sysroot/lib/rustlib/$target" ]; then
-    [ -d "$(rustc --print target-libdir --target "$target")" ] || rustup target add "$target" || build_sysroot "$target" "$sysroot"
+  local target=$1
+  TARGET_PATH=
+  [ ! -d "$(rustc --print target-libdir --target "$target")" ] || return 0
+  if [ ! -d "$CROSS/lib/rustlib/$target" ]; then
+    rustup target add "$target" && return
+    build_standard_library "$target"
   fi
-  if [ -d "$sysroot/lib/rustlib/$target" ]; then
-    export "CARGO_TARGET_$(echo "$target" | tr a-z- A-Z_)_RUSTFLAGS=--sysroot=$sysroot"
-  fi
+  TARGET_PATH=$CROSS/bin:
 }
 
-build_sysroot() {
-  local target=$1 sysroot=$2 crates=std,panic_abort,test
+for_target() { PATH="$TARGET_PATH$PATH" "$@"; }
+
+build_standard_library() {
+  local target=$1 crates=std,panic_abort,test
   [[ $target != *-none-* ]] || crates=core
-  [ -d "$sysroot/source" ] || micromamba create -qy -p "$sysroot/source" -c conda-forge --no-deps "rust-src=${sysroot##*-}"
-  mkdir -p "$sysroot/empty/src"
-  printf '[package]\nname = "empty"\nedition = "2024"\n[workspace]\n' >"$sysroot/empty/Cargo.toml"
-  echo '#![no_std]' >"$sysroot/empty/src/lib.rs"
-  RUSTC_BOOTSTRAP=1 RUSTFLAGS=-Cembed-bitcode=yes __CARGO_TESTS_ONLY_SRC_ROOT="$sysroot/source/lib/rustlib/src/rust/library" \
-    cargo build --release --quiet -Zbuild-std="$crates" --target "$target" --manifest-path "$sysroot/empty/Cargo.toml"
-  mkdir -p "$sysroot/lib/rustlib/$target/lib"
-  cp "$sysroot/empty/target/$target/release/deps/"*.{rlib,rmeta} "$sysroot/lib/rustlib/$target/lib/"
+  echo "Building the standard library for $target, with Rust $CROSS_RUST from conda-forge." >&2
+  [ -d "$CROSS/bin" ] ||
+    micromamba create -qy -p "$CROSS" -c conda-forge --no-deps {rust,rust-src,"rust-std-$(rustc --print host-tuple)"}="$CROSS_RUST"
+  mkdir -p "$CROSS/empty/src"
+  printf '[package]\nname = "empty"\nedition = "2024"\n[workspace]\n' >"$CROSS/empty/Cargo.toml"
+  echo '#![no_std]' >"$CROSS/empty/src/lib.rs"
+  PATH="$CROSS/bin:$PATH" RUSTC_BOOTSTRAP=1 RUSTFLAGS=-Cembed-bitcode=yes cargo build --release --quiet -Zbuild-std="$crates" \
+    --target "$target" --manifest-path "$CROSS/empty/Cargo.toml" --target-dir "$CROSS/empty/target"
+  mkdir -p "$CROSS/lib/rustlib/$target/lib"
+  cp "$CROSS/empty/target/$target/release/deps/"*.{rlib,rmeta} "$CROSS/lib/rustlib/$target/lib/"
 }
 
 # need_emulator PROGRAM PACKAGE
@@ -74,4 +83,15 @@ need_node_tools() {
   need_program npm npm
   npm ci --prefix node --ignore-scripts --silent
   export PATH="$PWD/node/node_modules/.bin:$PATH"
+}
+
+# need_cargo_tool CRATE VERSION
+need_cargo_tool() {
+  export PATH="$TOOLS/bin:$PATH"
+  [ -x "$TOOLS/bin/$1" ] || cargo install --locked --quiet --debug --root "$TOOLS" --version "^$2" "$1"
+}
+
+# The firmware's driver and the C tests' helper. With the tests' own choice of packages, no dependency is built again.
+build_beside_tests() {
+  cargo build --locked --quiet --workspace --exclude groundgate-oracles --bin groundgate-driver --example c-script
 }

@@ -26,7 +26,7 @@ jobs:
           python-version: "3.10"
       - uses: actions/setup-node@v4
         with:
-          node-version: 22
+          node-version: 26
       - run: npm ci && node --test tests/api.test.mjs
         working-directory: node
       - uses: actions/upload-artifact@v4
@@ -51,7 +51,7 @@ jobs:
       - uses: dtolnay/rust-toolchain@stable
       - uses: actions/setup-node@v4
         with:
-          node-version: 22
+          node-version: 26
       - uses: actions/download-artifact@v4
         with:
           pattern: node-binary-*

@@ -38,10 +38,8 @@ pub(crate) fn copy(to: &mut [u8], from: &[u8]) {
 /// Moves `bytes[start..end]` to the front.
 #[inline(never)]
 pub(crate) fn shift(bytes: &mut [u8], start: usize, end: usize) {
-    for (to, from) in (start..end).enumerate() {
-        if let (Some(byte), Some(slot)) = (bytes.get(from).copied(), bytes.get_mut(to)) {
-            *slot = byte;
-        }
+    if start <= end && end <= bytes.len() {
+        bytes.copy_within(start..end, 0);
     }
 }
 
@@ -79,7 +77,7 @@ pub(crate) fn compact<T: Copy>(records: &mut [T], mut keep: impl FnMut(&T) -> bo
 }
 
 /// The set that holds only `index`, of at most 64.
-#[inline]
+#[cfg_attr(target_os = "none", inline(never))]
 pub(crate) fn bit(index: usize) -> u64 {
     1 << (index % 64)
 }

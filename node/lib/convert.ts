@@ -1,17 +1,17 @@
 // Values to JSON text and back, with large integers as `bigint`.
 
-import { isInteger, parse, stringify } from "lossless-json";
 import { InputError, typed } from "./errors.js";
 
-// JSON would have null in their place, which a schema may allow.
-function refuseNonFinite(_key: string, value: unknown): unknown {
+function writeExactly(_key: string, value: unknown): unknown {
+  if (typeof value === "bigint") return JSON.rawJSON(String(value));
+  // JSON would have null in their place, which a schema may allow.
   if (typeof value === "number" && !Number.isFinite(value)) throw new InputError(`${value} cannot be written as JSON`);
   if (value instanceof Promise) throw new InputError("a promise cannot be written as JSON; await it");
   return value;
 }
 
 export function valueJson(value: unknown): string {
-  const text = stringify(value, refuseNonFinite);
+  const text = JSON.stringify(value, writeExactly);
   if (text === undefined) throw new InputError(`${typeof value} cannot be written as JSON`);
   return text;
 }
@@ -25,12 +25,12 @@ export function optionalJson(document: unknown): string | undefined {
   return document === undefined || document === null ? undefined : documentJson(document);
 }
 
-function parseNumber(digits: string): number | bigint {
-  return isInteger(digits) && !Number.isSafeInteger(Number(digits)) ? BigInt(digits) : Number(digits);
+function readExactly(_key: string, value: unknown, { source = "" }: { source?: string }): unknown {
+  return typeof value === "number" && !Number.isSafeInteger(value) && /^-?\d+$/.test(source) ? BigInt(source) : value;
 }
 
 export function fromJson<T>(text: string): T {
-  return parse(text, null, { parseNumber, onDuplicateKey: ({ newValue }) => newValue }) as T;
+  return JSON.parse(text, readExactly);
 }
 
 /** An event whose value cannot be converted has still happened, so the gate gets it as one that is unreadable. */

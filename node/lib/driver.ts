@@ -68,7 +68,7 @@ export function optionsJson(options: LoopOptions, more: object): string {
 /** What the model sees: the history, and this turn's held proposals in their places. @internal */
 export function withAsides<T>(history: readonly T[], asides: readonly { at: number; messages: T[] }[]): T[] {
   const messages = [...history];
-  for (const aside of [...asides].reverse()) messages.splice(aside.at, 0, ...aside.messages);
+  for (const aside of asides.toReversed()) messages.splice(aside.at, 0, ...aside.messages);
   return messages;
 }
 

@@ -1,13 +1,13 @@
 //! The turn loop and its skills.
 
 use groundgate_agent::{self as agent, DialogueOptions, Error, Skill, now};
-use napi::bindgen_prelude::{ObjectFinalize, Utf16String};
+use napi::bindgen_prelude::ObjectFinalize;
 use napi::{Env, Result};
 use napi_derive::napi;
 
 use crate::gate::STATE_BYTES;
 use crate::policy::Policy;
-use crate::{throw, utf8};
+use crate::throw;
 
 /// Empty once a relay has taken it back.
 #[napi(custom_finalize)]
@@ -41,15 +41,14 @@ impl Dialogue {
 #[napi]
 impl Dialogue {
     #[napi(catch_unwind)]
-    pub fn start(env: Env, policy: &Policy, options: Utf16String) -> Result<Dialogue, &'static str> {
-        let dialogue =
-            DialogueOptions::parse(&utf8(&options)).and_then(|it| agent::Dialogue::new(&policy.0, it, now()));
+    pub fn start(env: Env, policy: &Policy, options: String) -> Result<Dialogue, &'static str> {
+        let dialogue = DialogueOptions::parse(&options).and_then(|it| agent::Dialogue::new(&policy.0, it, now()));
         dialogue.map(|dialogue| Self::hold(env, dialogue)).map_err(throw)
     }
 
     #[napi(catch_unwind)]
-    pub fn advance(&mut self, input: Utf16String, facts: Option<String>) -> Result<String, &'static str> {
-        self.with(|dialogue| dialogue.advance_json(&utf8(&input), facts.as_deref(), now()))
+    pub fn advance(&mut self, input: String, facts: Option<String>) -> Result<String, &'static str> {
+        self.with(|dialogue| dialogue.advance_json(&input, facts.as_deref(), now()))
     }
 
     #[napi(catch_unwind)]
@@ -58,8 +57,8 @@ impl Dialogue {
     }
 
     #[napi(catch_unwind)]
-    pub fn recall(&mut self, history: Utf16String) -> Result<(), &'static str> {
-        self.with(|dialogue| dialogue.recall(&utf8(&history)))
+    pub fn recall(&mut self, history: String) -> Result<(), &'static str> {
+        self.with(|dialogue| dialogue.recall(&history))
     }
 
     #[napi(catch_unwind)]
@@ -87,12 +86,12 @@ impl Relay {
     pub fn resume(
         &self,
         env: Env,
-        options: Utf16String,
-        history: Utf16String,
+        options: String,
+        history: String,
         length: u32,
     ) -> Result<(Dialogue, String), &'static str> {
-        let resumed = DialogueOptions::parse(&utf8(&options))
-            .and_then(|it| self.0.resume(it, &utf8(&history), length as usize, now()));
+        let resumed =
+            DialogueOptions::parse(&options).and_then(|it| self.0.resume(it, &history, length as usize, now()));
         resumed.map(|(dialogue, step)| (Dialogue::hold(env, dialogue), step.to_json())).map_err(throw)
     }
 

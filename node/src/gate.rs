@@ -2,12 +2,12 @@
 
 use groundgate_agent::{OwnedGate, Proposal};
 use groundgate_core::{Call, Event, Outcome, Ticket};
-use napi::bindgen_prelude::{ObjectFinalize, Uint8Array, Utf16String};
+use napi::bindgen_prelude::{ObjectFinalize, Uint8Array};
 use napi::{Env, Result};
 use napi_derive::napi;
 
+use crate::throw;
 use crate::verdict::{Verdict, wrapped};
-use crate::{throw, utf8};
 
 /// About the size of a gate's state. Unless the garbage collector is told of it, it lets dead gates pile up.
 pub(crate) const STATE_BYTES: i64 = 256 * 1024;
@@ -36,13 +36,13 @@ impl Gate {
 #[napi]
 impl Gate {
     #[napi(catch_unwind)]
-    pub fn observe(&mut self, message: Utf16String) -> Result<(), &'static str> {
-        self.0.observe(&utf8(&message)).map_err(throw)
+    pub fn observe(&mut self, message: String) -> Result<(), &'static str> {
+        self.0.observe(&message).map_err(throw)
     }
 
     #[napi(catch_unwind)]
-    pub fn check(&mut self, message: Utf16String) -> Result<Option<Verdict>, &'static str> {
-        self.0.check(&utf8(&message)).map(wrapped).map_err(throw)
+    pub fn check(&mut self, message: String) -> Result<Option<Verdict>, &'static str> {
+        self.0.check(&message).map(wrapped).map_err(throw)
     }
 
     #[napi(catch_unwind)]
@@ -57,8 +57,8 @@ impl Gate {
     }
 
     #[napi(catch_unwind)]
-    pub fn passes_schema(&mut self, name: String, json: Utf16String) -> bool {
-        self.0.passes_schema(Call { name: &name, arguments: &utf8(&json) })
+    pub fn passes_schema(&mut self, name: String, json: String) -> bool {
+        self.0.passes_schema(Call { name: &name, arguments: &json })
     }
 
     #[napi(catch_unwind)]
@@ -72,13 +72,13 @@ impl Gate {
     }
 
     #[napi(catch_unwind)]
-    pub fn dispatched(&mut self, name: String, json: Utf16String) -> u32 {
-        self.0.dispatched(Call { name: &name, arguments: &utf8(&json) }).0
+    pub fn dispatched(&mut self, name: String, json: String) -> u32 {
+        self.0.dispatched(Call { name: &name, arguments: &json }).0
     }
 
     #[napi(catch_unwind)]
-    pub fn tool_returned(&mut self, ticket: u32, result: Utf16String) -> Result<(), &'static str> {
-        self.0.tool_returned(Ticket(ticket), &utf8(&result)).map_err(throw)
+    pub fn tool_returned(&mut self, ticket: u32, result: String) -> Result<(), &'static str> {
+        self.0.tool_returned(Ticket(ticket), &result).map_err(throw)
     }
 
     #[napi(catch_unwind)]
@@ -117,13 +117,13 @@ impl Gate {
     }
 
     #[napi(catch_unwind)]
-    pub fn set_tools(&mut self, tools: Utf16String) -> Result<(), &'static str> {
-        self.0.set_tools(&utf8(&tools)).map_err(throw)
+    pub fn set_tools(&mut self, tools: String) -> Result<(), &'static str> {
+        self.0.set_tools(&tools).map_err(throw)
     }
 
     #[napi(catch_unwind)]
-    pub fn confirm(&mut self, name: String, json: Utf16String) -> Result<(), &'static str> {
-        self.apply(&Event::Confirm(Call { name: &name, arguments: &utf8(&json) }))
+    pub fn confirm(&mut self, name: String, json: String) -> Result<(), &'static str> {
+        self.apply(&Event::Confirm(Call { name: &name, arguments: &json }))
     }
 
     #[napi(catch_unwind)]

@@ -1,13 +1,12 @@
 //! A policy.
 
 use groundgate_agent::SharedPolicy;
-use napi::bindgen_prelude::Utf16String;
 use napi::{Env, Result};
 use napi_derive::napi;
 
 use crate::gate::Gate;
+use crate::throw;
 use crate::verdict::{Verdict, wrapped};
-use crate::{throw, utf8};
 
 #[napi]
 pub struct Policy(pub(crate) SharedPolicy);
@@ -30,45 +29,37 @@ impl Policy {
     }
 
     #[napi(catch_unwind)]
-    pub fn gate(&self, env: Env, tools: Option<Utf16String>, facts: Option<String>) -> Result<Gate, &'static str> {
-        self.0
-            .gate(tools.as_ref().map(utf8).as_deref(), facts.as_deref())
-            .map(|gate| Gate::new(env, gate))
-            .map_err(throw)
+    pub fn gate(&self, env: Env, tools: Option<String>, facts: Option<String>) -> Result<Gate, &'static str> {
+        self.0.gate(tools.as_deref(), facts.as_deref()).map(|gate| Gate::new(env, gate)).map_err(throw)
     }
 
     #[napi(catch_unwind)]
     pub fn check(
         &self,
-        messages: Utf16String,
-        tools: Option<Utf16String>,
+        messages: String,
+        tools: Option<String>,
         facts: Option<String>,
     ) -> Result<Option<Verdict>, &'static str> {
-        self.0
-            .check(&utf8(&messages), tools.as_ref().map(utf8).as_deref(), facts.as_deref())
-            .map(wrapped)
-            .map_err(throw)
+        self.0.check(&messages, tools.as_deref(), facts.as_deref()).map(wrapped).map_err(throw)
     }
 
     #[napi(catch_unwind)]
     pub fn replay(
         &self,
-        conversations: Utf16String,
-        tools: Option<Utf16String>,
+        conversations: String,
+        tools: Option<String>,
         without: Vec<String>,
     ) -> Result<String, &'static str> {
-        self.0
-            .replay("conversations", utf8(&conversations).as_bytes(), tools.as_ref().map(utf8).as_deref(), without)
-            .map_err(throw)
+        self.0.replay("conversations", conversations.as_bytes(), tools.as_deref(), without).map_err(throw)
     }
 
     #[napi(catch_unwind)]
     pub fn replay_file(
         &self,
         path: String,
-        tools: Option<Utf16String>,
+        tools: Option<String>,
         without: Vec<String>,
     ) -> Result<String, &'static str> {
-        self.0.replay_file(path.as_ref(), tools.as_ref().map(utf8).as_deref(), without).map_err(throw)
+        self.0.replay_file(path.as_ref(), tools.as_deref(), without).map_err(throw)
     }
 }

@@ -153,7 +153,7 @@ test("mistakes name their cause", async () => {
 });
 
 test("the example gives the same drive from an endpoint", async () => {
-  const example = inCheckout("target/node-examples/examples/agent.mjs");
+  const example = inCheckout("target/node-examples/examples/agent.mts");
   const run = (...flags) =>
     execFileSync(process.execPath, [example, ...flags], {
       input: script.user.join("\n"),

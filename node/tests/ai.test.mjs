@@ -2,10 +2,12 @@
 
 import assert from "node:assert/strict";
 import test from "node:test";
-import { createAnthropic } from "@ai-sdk/anthropic";
-import { createOpenAI } from "@ai-sdk/openai";
-import * as ai6 from "ai";
-import * as ai7 from "ai7";
+import * as anthropic7 from "@ai-sdk/anthropic";
+import * as openai7 from "@ai-sdk/openai";
+import * as ai7 from "ai";
+import * as ai6 from "ai6";
+import * as anthropic6 from "ai6-anthropic";
+import * as openai6 from "ai6-openai";
 import { gateMiddleware, withApproval } from "groundgate/ai";
 import {
   assertReplays,
@@ -23,9 +25,9 @@ import {
 globalThis.AI_SDK_LOG_WARNINGS = false;
 
 const PROVIDERS = {
-  chat: (settings) => createOpenAI(settings).chat("m"),
-  responses: (settings) => createOpenAI(settings).responses("m"),
-  anthropic: (settings) => createAnthropic(settings)("m"),
+  chat: ({ createOpenAI }, settings) => createOpenAI(settings).chat("m"),
+  responses: ({ createOpenAI }, settings) => createOpenAI(settings).responses("m"),
+  anthropic: ({ createAnthropic }, settings) => createAnthropic(settings)("m"),
 };
 
 /** An application's conversation. With `restarts`, every request has new middleware, as on a server without state. */
@@ -36,7 +38,10 @@ async function application(
   { provider = "chat", streams, restarts, wrapTools = (it) => it, ...options } = {},
 ) {
   const baseURL = await session(lines);
-  const inner = PROVIDERS[provider]({ baseURL, apiKey: "none" });
+  const inner = PROVIDERS[provider](ai === ai6 ? { ...openai6, ...anthropic6 } : { ...openai7, ...anthropic7 }, {
+    baseURL,
+    apiKey: "none",
+  });
   const [logs, messages] = [[], []];
   const wrap = () =>
     ai.wrapLanguageModel({

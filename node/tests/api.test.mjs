@@ -52,6 +52,16 @@ test("large integers keep their digits", () => {
   assert.deepEqual(gate.check(wrong).messages[0], wrong);
 });
 
+test("text and keys cross whole", () => {
+  const gate = Policy.none().gate({ tools: [{ name: "say", input_schema: { properties: { it: { const: "雨🌧" } } } }] });
+  assert.ok(gate.passesSchema("say", { it: "雨🌧" }));
+  assert.ok(!gate.passesSchema("say", '{"it": "雨🌧"}\0, and more'));
+  assert.ok(!gate.passesSchema("say\0", {}));
+  const input = JSON.parse('{"__proto__": {"it": 1e300}}');
+  const wrong = { role: "assistant", content: [{ type: "tool_use", id: "c", name: "say", input }] };
+  assert.deepEqual(gate.check(wrong).messages[0], wrong);
+});
+
 test("the host's events reach the gate, and a bad signal leaves no old one behind", () => {
   for (const spoil of [
     (gate) => gate.tick(1600),

@@ -6,9 +6,9 @@ import { once } from "node:events";
 import { after } from "node:test";
 import { fileURLToPath } from "node:url";
 import { Policy } from "groundgate";
-import { Car, read } from "../../target/node-examples/examples/car.mjs";
+import { Car, read } from "../../target/node-examples/examples/car.mts";
 
-export { FACTS as facts, TOOLS } from "../../target/node-examples/examples/car.mjs";
+export { FACTS as facts, TOOLS } from "../../target/node-examples/examples/car.mts";
 
 export const inCheckout = (path) => fileURLToPath(new URL(`../../${path}`, import.meta.url));
 export const policy = Policy.builtin("car");

@@ -1,7 +1,7 @@
 // Only compiled: the middleware and the wrapped tools fit the types of both versions of the SDK.
 
-import * as ai6 from "ai";
-import * as ai7 from "ai7";
+import * as ai7 from "ai";
+import * as ai6 from "ai6";
 import { Policy } from "groundgate";
 import { gateMiddleware, withApproval } from "groundgate/ai";
 

@@ -3,11 +3,12 @@
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { EventError, Policy } from "groundgate";
-import { parse } from "lossless-json";
+
+const keepDigits = (_key, value, { source }) => (typeof value === "number" ? JSON.rawJSON(source) : value);
 
 function conversations(path) {
   const text = readFileSync(path, "utf8");
-  return (path.endsWith(".jsonl") ? text.trim().split("\n") : [text]).flatMap((part) => parse(part));
+  return (path.endsWith(".jsonl") ? text.trim().split("\n") : [text]).flatMap((part) => JSON.parse(part, keepDigits));
 }
 
 const [name, ...paths] = process.argv.slice(2);

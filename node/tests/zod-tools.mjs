@@ -47,6 +47,7 @@ const types = {
   date: [z.iso.date(), "2024-02-29"],
   time: [z.iso.time(), "10:15:30"],
   moment: [z.iso.datetime({ offset: true }), "2027-01-02T10:00:00+01:00"],
+  span: [z.iso.duration(), "P1DT2H"],
   nullable: [zone.nullable(), "rear"],
   nullish: [z.int().nullish(), 1],
   literals: [z.literal(["a", 1, true, null]), 1],

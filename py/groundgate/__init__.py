@@ -7,6 +7,7 @@ from ._gate import Gate
 from ._outlook import StateEntry, ToolOption
 from ._policy import Policy, Row
 from ._skills import Skill, builtin_skills, load_skills
+from ._tuning import diff, tune
 from ._verdict import Call, Finding, Verdict
 
 __all__ = [
@@ -29,5 +30,7 @@ __all__ = [
     "ToolOption",
     "Verdict",
     "builtin_skills",
+    "diff",
     "load_skills",
+    "tune",
 ]

@@ -8,6 +8,8 @@ mod gate;
 mod policy;
 mod verdict;
 
+use std::ops::ControlFlow;
+
 use groundgate_agent::{Error, ErrorKind};
 use pyo3::prelude::*;
 
@@ -29,11 +31,24 @@ fn run_command(py: Python<'_>, words: Vec<std::ffi::OsString>) -> u8 {
     py.detach(|| groundgate::run(words))
 }
 
+/// What `diff` or `tune` finds, as JSON. Ctrl-C ends a search between two rounds.
+#[pyfunction]
+fn report(py: Python<'_>, words: Vec<std::ffi::OsString>) -> PyResult<String> {
+    let mut signal = Ok(());
+    let report = py.detach(|| {
+        groundgate::report(words, &mut || {
+            signal = Python::attach(|py| py.check_signals());
+            if signal.is_ok() { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
+        })
+    });
+    signal.and(report.map_err(InputError::new_err))
+}
+
 #[pymodule]
 mod _native {
     #[pymodule_export]
     use super::{
         dialogue::Dialogue, dialogue::Relay, dialogue::builtin_skills, dialogue::load_skills, gate::Gate,
-        policy::Policy, run_command, verdict::Verdict,
+        policy::Policy, report, run_command, verdict::Verdict,
     };
 }

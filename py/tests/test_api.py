@@ -85,6 +85,8 @@ def test_no_reading_is_trusted_after_a_message_that_cannot_be_read(message):
     assert check_cooling(gate)
     with pytest.raises(InputError):
         gate.observe(message)
+    assert remedies(check_cooling(gate)) == ["read", "tell"]
+    gate.user_said("Go on.")
     assert remedies(check_cooling(gate)) == ["read"]
 
 

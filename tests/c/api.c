@@ -264,10 +264,12 @@ static void a_call_without_a_readable_name_leaves_no_reading(groundgate_gate *ga
     const groundgate_call garbled = {TEXT(NOT_UTF8), "{}", 2}, *calls[] = {NULL, &garbled};
     for (size_t index = 0; index < 2; index++) {
         groundgate_ticket ticket;
+        OK(groundgate_gate_user_said(gate, TEXT("Cool the cabin.")));
         show_cabin(gate, "2");
         EXPECT(decide(gate, &COOL) == GROUNDGATE_ALLOW);
         EXPECT(groundgate_gate_dispatched(gate, calls[index], &ticket) != GROUNDGATE_OK);
         OK(groundgate_gate_tool_returned(gate, ticket, GROUNDGATE_OUTCOME_RESULT, TEXT(SUCCESS)));
+        OK(groundgate_gate_user_said(gate, TEXT("Go on.")));
         EXPECT(decide(gate, &COOL) == GROUNDGATE_HOLD);
     }
 }

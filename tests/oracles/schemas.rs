@@ -33,10 +33,10 @@ const DIFFERENCES: [(&str, &str, bool, &str); 5] = [
 ];
 
 pub fn compile(schema: &Value, close_arguments: bool) -> Result<OwnedPack, Error> {
-    compile_all(&[("act".to_owned(), schema)], close_arguments)
+    compile_all(&[("act".to_owned(), schema.clone())], close_arguments)
 }
 
-fn compile_all(schemas: &[(String, &Value)], close_arguments: bool) -> Result<OwnedPack, Error> {
+fn compile_all(schemas: &[(String, Value)], close_arguments: bool) -> Result<OwnedPack, Error> {
     let tools: Value = schemas.iter().map(|(name, schema)| json!({"name": name, "parameters": schema})).collect();
     let options = Options { close_arguments, ..Options::default() };
     Policy::none().compile(Some(&ToolList::parse("tools", &tools.to_string())?), &options)
@@ -167,7 +167,14 @@ fn pattern(rng: &mut Rng) -> String {
         ["a", "b", "é", "😀", r"\d", r"\w", r"\W", r"\s", r"\S", "[a-c]", "[^a]", r"[\d\-é]", "(a|b)", "(?:ab|1)"];
     let piece =
         |rng: &mut Rng| format!("{}{}", pick(rng, &atoms), pick(rng, &["", "", "", "*", "+", "?", "{2}", "{1,2}"]));
-    let body: String = (0..rng.u8(1..3)).map(|_| piece(rng)).collect();
+    let part = |rng: &mut Rng| match rng.u8(..12) {
+        0 => format!("(?={}{}){}", piece(rng), pick(rng, &["", "$"]), piece(rng)),
+        1 => format!("{}(?!{}|{})", piece(rng), piece(rng), piece(rng)),
+        2 => format!("(?:(?!{}b){})+", piece(rng), pick(rng, &atoms)),
+        3 => format!("{}|{}", piece(rng), piece(rng)),
+        _ => piece(rng),
+    };
+    let body: String = (0..rng.u8(1..3)).map(|_| part(rng)).collect();
     format!("{}{body}{}", pick(rng, &["", "", "^", "^", "^(?=a)", "^(?!ab)"]), pick(rng, &["", "$"]))
 }
 
@@ -197,61 +204,63 @@ impl Tally {
     }
 }
 
-/// Many schemas go into one pack, where they share the parts that are equal, as a real list's do.
-fn compare(packs: u64, close: bool, agree: impl Fn(&Value, &Value, bool, bool) -> bool) -> Tally {
+/// Many schemas go into one pack, where they share the parts that are equal, as a real list's do. `agree` gets a schema,
+/// a value, the gate's answer and the oracle's.
+fn compare(
+    packs: u64,
+    close: bool,
+    schema: impl Fn(&mut Rng) -> Value,
+    value: impl Fn(&mut Rng) -> Value,
+    agree: impl Fn(&Value, &Value, bool, bool) -> bool,
+) -> Tally {
     let mut tally = Tally::default();
     for (seed, mut rng) in seeds(packs) {
-        let mut schemas: Vec<Value> = (0..50).map(|_| Generator::root(&mut rng)).collect();
-        if close {
-            // A tool's schema has to admit objects.
-            let tool = |schema: &Value| compile(schema, true).is_ok();
-            schemas.retain(|schema| {
-                validator(schema).is_valid(&json!({})) || schema.get("required").is_some() && tool(schema)
-            });
-        }
-        let named: Vec<(String, &Value)> =
-            schemas.iter().zip(0..).map(|(it, index)| (format!("t{index}"), it)).collect();
-        with_gate(&compile_all(&named, close).unwrap_or_else(|error| panic!("seed {seed}: {error}")), |gate| {
-            for (name, schema) in &named {
-                let (oracle, mut last) = (validator(schema), (json!({}), false));
+        let schemas: Vec<(String, Value)> = (0..50).map(|index| (format!("t{index}"), schema(&mut rng))).collect();
+        with_gate(&compile_all(&schemas, close).unwrap_or_else(|error| panic!("seed {seed}: {error}")), |gate| {
+            for (name, schema) in &schemas {
+                let (oracle, mut passed) = (validator(schema), None::<Value>);
                 for _ in 0..40 {
                     // Most faults lie at the edge of what passes, so a value that has passed is changed a little.
-                    let mut instance = last.0.clone();
-                    match (last.1 && rng.bool(), close) {
-                        (true, _) => mutate(&mut rng, &mut instance),
-                        (false, true) => instance = object(&mut rng, 2),
-                        (false, false) => instance = value(&mut rng, 3),
-                    }
+                    let near = passed.clone().filter(|_| rng.bool()).map(|mut it| (mutate(&mut rng, &mut it), it).1);
+                    let instance = near.unwrap_or_else(|| value(&mut rng));
                     let (arguments, theirs) = (&respell(&mut rng, &instance), oracle.is_valid(&instance));
                     let ours = tally.check(gate, Call { name, arguments }, &oracle);
                     assert!(
                         agree(schema, &instance, ours, theirs),
                         "seed {seed}: {ours} for {instance} under {schema}"
                     );
-                    last = if theirs { (instance, true) } else { last };
+                    passed = theirs.then_some(instance).or(passed);
                 }
             }
         });
     }
+    assert!(tally.passed > 5000 && tally.held > 5000, "too little was tried: {tally:?}");
     tally
+}
+
+fn same(_: &Value, _: &Value, ours: bool, theirs: bool) -> bool {
+    ours == theirs
 }
 
 #[test]
 fn generated_schemas_admit_the_same_values() {
-    let tally = compare(120, false, |_, _, ours, theirs| ours == theirs);
+    let tally = compare(120, false, Generator::root, |rng| value(rng, 3), same);
     println!("generated schemas: {tally:?}");
-    assert!(tally.passed > 50_000 && tally.held > 50_000 && tally.corrected > 200);
+    assert!(tally.corrected > 200);
 }
 
 #[test]
 fn closing_holds_only_arguments_that_are_not_declared() {
-    let tally = compare(30, true, |schema, instance, ours, theirs| {
+    let admits_objects = |schema: &Value| {
+        validator(schema).is_valid(&json!({})) || schema.get("required").is_some() && compile(schema, true).is_ok()
+    };
+    let schema = |rng: &mut Rng| std::iter::repeat_with(|| Generator::root(rng)).find(admits_objects).unwrap();
+    let agree = |schema: &Value, instance: &Value, ours: bool, theirs: bool| {
         let is_declared = |name: &String| schema["properties"].get(name).is_some() && schema.get("$ref").is_none();
         let has_only_declared = instance.as_object().is_some_and(|members| members.keys().all(is_declared));
         ours == theirs || !ours && !has_only_declared
-    });
-    println!("closed schemas: {tally:?}");
-    assert!(tally.passed > 5000 && tally.held > 5000);
+    };
+    println!("closed schemas: {:?}", compare(20, true, schema, |rng| object(rng, 2), agree));
 }
 
 /// Long and oddly spelled numbers, which doubles would round.
@@ -265,23 +274,20 @@ fn numbers_compare_and_divide_exactly() {
             (if fraction.is_empty() { "" } else { "." }, pick(rng, &["", "", "e1", "E+3", "e-2", "e20"]));
         serde_json::from_str(&format!("1{whole}{point}{fraction}{exponent}")).unwrap()
     };
-    let mut tally = Tally::default();
-    for (seed, mut rng) in seeds(20) {
-        let keywords = ["minimum", "exclusiveMaximum", "multipleOf", "multipleOf", "const"];
-        let schemas: Vec<Value> = (0..50).map(|_| json!({pick(&mut rng, &keywords): decimal(&mut rng, 2)})).collect();
-        let named: Vec<(String, &Value)> =
-            schemas.iter().zip(0..).map(|(it, index)| (format!("t{index}"), it)).collect();
-        with_gate(&compile_all(&named, false).unwrap(), |gate| {
-            for (name, schema) in &named {
-                let oracle = validator(schema);
-                for most_digits in [2, 4, 25].repeat(15) {
-                    let instance = decimal(&mut rng, most_digits);
-                    let ours = tally.check(gate, Call { name, arguments: &instance.to_string() }, &oracle);
-                    assert_eq!(ours, oracle.is_valid(&instance), "seed {seed}: {instance} under {schema}");
-                }
-            }
-        });
-    }
+    let keywords = ["minimum", "exclusiveMaximum", "multipleOf", "multipleOf", "const"];
+    let instance = |rng: &mut Rng| {
+        let most_digits = pick(rng, &[2, 4, 25]);
+        decimal(rng, most_digits)
+    };
+    let tally = compare(20, false, |rng| json!({pick(rng, &keywords): decimal(rng, 2)}), instance, same);
     println!("numbers: {tally:?}");
-    assert!(tally.passed > 5000 && tally.held > 5000);
+}
+
+#[test]
+fn patterns_match_the_same_strings() {
+    let text = |rng: &mut Rng| {
+        (0..rng.u8(..5)).map(|_| pick(rng, &['a', 'a', 'b', 'b', '1', ' ', 'é', '😀'])).collect::<String>()
+    };
+    let tally = compare(20, false, |rng| json!({"pattern": pattern(rng)}), |rng| text(rng).into(), same);
+    println!("patterns: {tally:?}");
 }

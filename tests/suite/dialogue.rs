@@ -2,11 +2,14 @@
 //!
 //! Steps are joined by ` | `: `u` is the user, `a` what the agent spoke, `name {arguments}` a call that succeeds, with
 //! its payload after ` -> `, and `no name` a capability that is gone. The last step is only checked.
+//!
+//! `send` only dispatches a call, and `return` gives a ticket its result, or with none a timeout. `set`, `tick`, `confirm`
+//! and `restart` are the host's.
 
-use groundgate_core::Gate;
+use groundgate_core::{Gate, Outcome, Ticket};
 
 use crate::car::car;
-use crate::harness::Script;
+use crate::harness::{Script, call};
 
 /// Steps that many conversations need.
 const SHORTHAND: [(&str, &str); 12] = [
@@ -63,18 +66,42 @@ const SHORTHAND: [(&str, &str); 12] = [
     ),
 ];
 
-/// Returns the gate before the last step, and that step.
-pub fn play(script: &str) -> (Gate<'static>, String) {
-    let script = SHORTHAND.iter().fold(script.to_owned(), |script, (name, steps)| script.replace(name, steps));
-    let (mut gate, (steps, last)) = (car(), script.rsplit_once(" | ").unwrap());
+pub fn car_at_home() -> Gate<'static> {
+    let mut gate = car();
     for (fact, value) in [("location", "\"home\""), ("month", "5"), ("day", "9"), ("hour", "14")] {
         gate.set(fact, value).unwrap();
     }
+    gate
+}
+
+/// Returns the car's gate before the last step, and that step.
+pub fn play(script: &str) -> (Gate<'static>, String) {
+    play_on(car_at_home(), script)
+}
+
+fn play_on(mut gate: Gate<'static>, script: &str) -> (Gate<'static>, String) {
+    let script = SHORTHAND.iter().fold(script.to_owned(), |script, (name, steps)| script.replace(name, steps));
+    let (steps, last) = script.rsplit_once(" | ").unwrap();
     for step in steps.split(" | ") {
         match (step.split_once(' '), step.split_once(" -> ").unwrap_or((step, "{}"))) {
             (Some(("u", text)), _) => gate.user_said(text),
             (Some(("a", text)), _) => gate.agent_said(text).unwrap(),
             (Some(("no", tool)), _) => gate.set_available(tool, None, false).unwrap(),
+            (Some(("send", text)), _) => drop(gate.send(text)),
+            (Some(("return", rest)), _) => {
+                let (ticket, outcome) = rest
+                    .split_once(' ')
+                    .map_or((rest, Outcome::Unknown), |(ticket, text)| (ticket, Outcome::Result(text)));
+                gate.tool_returned(Ticket(ticket.parse().unwrap()), outcome).unwrap();
+            }
+            (Some(("set", rest)), _) => drop(rest.split_once(' ').map(|(name, value)| gate.set(name, value))),
+            (Some(("tick", now)), _) => gate.tick(now.parse().unwrap()).unwrap(),
+            (Some(("confirm", text)), _) => gate.confirm(call(text)).unwrap(),
+            (_, ("restart", _)) => {
+                let mut snapshot = [0; 4096];
+                let length = gate.snapshot(&mut snapshot).unwrap();
+                gate.restore(&snapshot[..length]).unwrap();
+            }
             (_, (call, "FAILS")) => gate.run(call, r#"{"status":"FAILURE"}"#),
             (_, (call, payload)) => gate.run(call, &format!(r#"{{"status":"SUCCESS","result":{payload}}}"#)),
         }
@@ -83,8 +110,8 @@ pub fn play(script: &str) -> (Gate<'static>, String) {
 }
 
 /// The findings on the last step, each as its remedy and its rule or the tool that it offers. Calls are joined by ` + `.
-fn outcome(script: &str) -> String {
-    let (mut gate, last) = play(script);
+fn outcome(gate: Gate<'static>, script: &str) -> String {
+    let (mut gate, last) = play_on(gate, script);
     let findings = match last.strip_prefix("a ") {
         Some(reply) => gate.reply(reply),
         None => gate.check(&last.split(" + ").collect::<Vec<_>>()),
@@ -95,8 +122,13 @@ fn outcome(script: &str) -> String {
 /// Each line of `scripts` has to end in these findings.
 #[track_caller]
 pub fn expect(findings: &str, scripts: &str) {
+    let wrong = mismatches(&car_at_home, findings, scripts);
+    assert!(wrong.is_empty(), "{wrong}");
+}
+
+/// The lines that end in other findings, each on a new gate.
+pub fn mismatches(gate: &dyn Fn() -> Gate<'static>, findings: &str, scripts: &str) -> String {
     let scripts = scripts.lines().map(str::trim).filter(|script| !script.is_empty());
-    let wrong = scripts.map(|script| (script, outcome(script))).filter(|(_, outcome)| outcome != findings);
-    let wrong: Vec<_> = wrong.map(|(script, outcome)| format!("{script}\n    got [{outcome}]")).collect();
-    assert!(wrong.is_empty(), "expected [{findings}]:\n{}", wrong.join("\n"));
+    let wrong = scripts.map(|script| (script, outcome(gate(), script))).filter(|(_, outcome)| outcome != findings);
+    wrong.map(|(script, outcome)| format!("{script}\n    expected [{findings}], got [{outcome}]\n")).collect()
 }

@@ -77,7 +77,7 @@ fn gates_on_many_threads_share_a_pack_and_nothing_else() {
         let tools = json!([
             {"name": "set_fan_speed", "parameters": {"properties": {"level": {"maximum": 100 + level}}}},
         ]);
-        let mut gate = policy.gate(Some(&*tools.to_string()).filter(|_| level % 2 == 1), None).unwrap();
+        let mut gate = policy.gate((level % 2 == 1).then_some(&*tools.to_string()), None).unwrap();
         let turn = |turn: usize| {
             gate.apply(&Event::UserSaid(&format!("Set the fan to {}.", (level + turn) % 5))).unwrap();
             let call = json!({"name": "set_fan_speed", "arguments": {"level": level % 5}});

@@ -211,6 +211,14 @@ fn a_spent_step_budget_holds() {
 }
 
 #[test]
+fn searching_what_was_said_takes_steps() {
+    let mut gate = FIRMWARE.gate();
+    gate.user_said(&(filler(600) + "Pay k7q."));
+    assert_eq!(gate.check(&[&with("pay", vec!["k7q"; 100])]), ALLOWED);
+    assert_eq!(gate.check(&[&with("pay", vec!["k7q"; 1000])]), ["ask ungrounded"]);
+}
+
+#[test]
 fn working_memory() {
     on_both(|stated| {
         // The list has the text eight times, and the last copy twice while it is added.
@@ -310,6 +318,7 @@ fn arguments_that_a_reading_needs() {
         let longest = stated.kept - r#"{"x":""} "#.len();
         for bytes in [longest, longest + 1] {
             let mut gate = stated.gate();
+            let _in_the_first_slot = gate.send("act");
             gate.run(&with("look", "z".repeat(bytes)), r#"{"door": true}"#);
             assert_eq!(gate.check(&["enter"]).is_empty(), bytes == longest);
         }

@@ -16,6 +16,7 @@ mod header;
 mod limits;
 mod meter;
 mod mistakes;
+mod near_misses;
 mod notes;
 mod options;
 mod packs;

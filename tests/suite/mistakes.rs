@@ -38,6 +38,7 @@ fn each_mistake_has_its_line_its_span_and_a_suggestion() {
     #[rustfmt::skip]
     let cases = [
         // Replace this, with this: the line, what is underlined, and a part of the advice.
+        ("[facts]", "[results]\nfailed = 'false'\nsucceeded = 'true'\n[facts]", 4, "'true'", "keep one"),
         ("format = 1", "format = 2", 1, "2", "update groundgate"),
         ("[facts]", "[fact]", 2, "fact", "`facts`"),
         ("label =", "lable =", 5, "lable", "`label`"),

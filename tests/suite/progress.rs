@@ -61,6 +61,16 @@ fn a_write_of_unknown_outcome_is_not_repeated_until_the_user_has_been_told_and_h
 }
 
 #[test]
+fn a_second_try_that_fails_does_not_settle_the_first() {
+    let mut gate = workshop();
+    for outcome in [Outcome::Unknown, Outcome::Failed] {
+        let ticket = gate.send(INVOICE);
+        gate.tool_returned(ticket, outcome).unwrap();
+    }
+    assert_eq!(gate.check(&[INVOICE]), ["ask unsettled-write"]);
+}
+
+#[test]
 fn the_same_read_is_held_only_while_nothing_changes() {
     let mut gate = workshop();
     (0..3).for_each(|_| gate.run("get_status", "{}"));

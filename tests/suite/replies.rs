@@ -51,6 +51,8 @@ fn a_claim_needs_a_call_that_succeeded() {
         u How warm is it? | a It is now 18 degrees and sunny.
         u Air to my feet. | set_fan_airflow_direction {"direction":"FEET"} | a I've set the fan to blow at your feet.
         u Find a café. | a Done! I've found two.
+        u Defrost. | set_air_conditioning {"on":true} | a I turned on the AC to help clear the fog.
+        u Turn on the AC. | a When the AC is turned on, open windows waste energy.
         u Lüfter auf 3. | a Ich habe den Lüfter noch nicht eingestellt.
         u 风扇调到三档 | a 风扇还没有调到三档。
     "#,

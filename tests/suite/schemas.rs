@@ -223,8 +223,10 @@ fn what_cannot_be_checked_is_refused_by_tool_and_keyword() {
         (json!({"items": 3}), "a schema must be an object or a boolean"),
         (json!({"pattern": "(a"}), "`pattern` `(a` cannot be checked: unclosed group"),
         (json!({"pattern": r"(a)\1"}), "back-references"),
-        (json!({"pattern": "a(?=b)"}), "look-around"),
-        (json!({"pattern": "^(?!a)b|c"}), "only the first alternative"),
+        (json!({"pattern": "(?<=a)b"}), "look-behind"),
+        (json!({"pattern": "a(?=b(?!c))"}), "inside another"),
+        (json!({"pattern": r"a\b(?=.b)"}), "not supported together"),
+        (json!({"pattern": "(?:(?=.*a.{9}b).)*c"}), "over the limit"),
         (json!({"pattern": "a[ab]{30}$"}), "over the limit"),
     ] {
         let error = compile_schema(&json!({"properties": {"x": schema}}), &Options::default()).unwrap_err().to_string();

@@ -269,6 +269,8 @@ fn a_call_without_a_name_may_have_been_any_write() {
     gate.run("ring_bell", "ok");
     assert_eq!(gate.check(&calls), ALLOWED);
     let ticket = gate.send("");
+    assert_eq!(gate.check(&["sand"]), ["tell too-many-steps"]);
+    gate.user_said("Go on.");
     assert_eq!(gate.check(&calls), unread);
     look(&mut gate);
     gate.tool_returned(ticket, Outcome::Result("ok")).unwrap();

@@ -7,7 +7,8 @@ use crate::expr::Machine;
 use crate::format::{Input, NONE, Phrase};
 use crate::json::scan::{byte, space};
 use crate::json::{Json, Str};
-use crate::memory::tail;
+use crate::language::Reader;
+use crate::memory::{between, copy, tail};
 use crate::state::{Debt, OpenCall, Owed};
 use crate::verdict::{Check, Heading, Remedy, Slot};
 
@@ -29,6 +30,8 @@ impl Machine<'_, '_> {
         let (mut at, mut key) = (0, None);
         while let Some(skipped) = tail(text, at).iter().position(|byte| *byte == b'"') {
             let string = Json { text, at: at + skipped }.string();
+            // The last key of an object that has ended says nothing about what follows it.
+            key = key.filter(|_| !between(text, at, at + skipped).contains(&b'}'));
             at += skipped + string.raw.len() + 2;
             if byte(text, space(text, at)) == b':' {
                 key = Some(string);
@@ -40,8 +43,8 @@ impl Machine<'_, '_> {
 
     fn owe_field(&mut self, call: &OpenCall, key: Option<Str<'_>>) {
         let (pack, start) = (self.pack, self.scratch.arena.top);
-        let key =
-            key.unwrap_or(Str::plain(pack.tool(call.tool.get()).map(|tool| pack.text(tool.name)).unwrap_or_default()));
+        let tool = pack.tool(call.tool.get()).map(|tool| pack.text(tool.name)).unwrap_or_default();
+        let key = key.unwrap_or(Str::plain(tool));
         let declared = pack.tables.fields.iter().find(|field| key.equals(Str::plain(pack.text(field.name))));
         let name = self.scratch.arena.keep(&mut |_, out| {
             if declared.is_none() {
@@ -49,8 +52,25 @@ impl Machine<'_, '_> {
             }
         });
         let subject = declared.map_or(NONE, |field| field.subject.get());
-        self.state.owe(Debt::new(Owed::UnknownField, call, subject, self.scratch.arena.get(name.unwrap_or_default())));
+        let mut debt = Debt::new(Owed::UnknownField, call, subject, self.scratch.arena.get(name.unwrap_or_default()));
+        if declared.is_none() && !self.is_one_clause(debt.name()) {
+            debt = Debt::new(Owed::UnknownField, call, subject, tool);
+        }
+        self.state.owe(debt);
         self.scratch.arena.top = start;
+    }
+
+    /// A key is spoken after "I can't get". Without a word it names nothing, and a second clause would escape the
+    /// negation, and let a tool put a question or an offer into the agent's mouth.
+    fn is_one_clause(&mut self, key: &[u8]) -> bool {
+        // It is read after a word, as it will be spoken.
+        let mut spoken = [b' '; 64];
+        let [word, _, rest @ ..] = &mut spoken;
+        *word = b'x';
+        copy(rest, key);
+        let (text, mut reader) = (self.fold_text(&spoken, true), Reader::default());
+        let mut has_next = || reader.next(self.pack, self.scratch.arena.get(text), &[]).is_some();
+        text.len() > 1 && has_next() && !has_next()
     }
 
     /// Drafts the finding for a debt. Returns whether a judge has found that the reply pays it.

@@ -14,7 +14,7 @@ impl Machine<'_, '_> {
     pub(crate) fn check_disclosure(&mut self, reply: Span) {
         for index in 0..self.state.debts().len() {
             let is_paid = match self.notice(index) {
-                Some(rule) => self.gives_notice(rule),
+                Some(rule) => self.gives_notice(rule, index),
                 None => self.is_paid(reply, index),
             };
             if !is_paid && !self.draft_debt(index) {

@@ -8,7 +8,7 @@ use crate::json::scan::{self, byte, space};
 use crate::memory::{bit, clip, copy};
 use crate::policy::call_fingerprint;
 use crate::state::{Debt, Fate, OpenCall, Origin, Owed};
-use crate::{hash, schema};
+use crate::{hash, json, schema};
 
 /// The steps that reading a result may take for each of its bytes, on top of a check's budget.
 const STEPS_PER_RESULT_BYTE: usize = 64;
@@ -21,7 +21,7 @@ impl Gate<'_> {
     /// A call is really running, whatever the gate said about it. What it writes is unread until it returns.
     ///
     /// A call with an empty name may be any write, so all that tools read or set is unread until it is read again after
-    /// the call's return.
+    /// the call's return. It spends every yes, and the turn's steps.
     ///
     /// If as many calls are in flight as the pack has room for, the oldest now has an unknown outcome.
     pub fn dispatched(&mut self, call: Call<'_>) -> Ticket {
@@ -82,6 +82,9 @@ impl<'m> Machine<'m, '_> {
             self.begin_writes(tool, origin(&open, slot));
         } else if call.name.is_empty() {
             self.begin_any_write(origin(&open, slot));
+            self.state.void_any_yes();
+            // Like a call that the history has no room for, it could be repeated unseen.
+            self.state.head.this_turn.history_overflowed = 1;
         }
         self.state.note_dispatch(&open, variables);
         if let Some(free) = self.state.open.get_mut(slot) {
@@ -130,7 +133,11 @@ impl<'m> Machine<'m, '_> {
         };
         let fate = reading.unwrap_or(Fate::Unknown);
         let succeeded = fate == Fate::Succeeded;
-        self.state.note_return(&call, fate, hash::of_bytes(self.result) as u32);
+        let content = match self.input(Input::Result as usize) {
+            Value::Json(source, at) => json::fingerprint(self.json(source, at)),
+            _ => hash::of_bytes(self.result),
+        };
+        self.state.note_return(&call, fate, content as u32);
         if succeeded {
             self.state.make_good(&call);
             self.owe_unknown_fields(&call);

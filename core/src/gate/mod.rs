@@ -72,6 +72,7 @@ pub struct Gate<'a> {
 
 impl<'a> Gate<'a> {
     /// Starts a conversation. The memory needs no alignment, and at least the sizes that the pack states.
+    #[inline(never)]
     pub fn new(pack: &'a Pack<'a>, state: &'a mut [u8], scratch: &'a mut [u8]) -> Result<Self, Error> {
         let mut gate = Self::over(pack, state, scratch)?;
         gate.state.initialize(pack);

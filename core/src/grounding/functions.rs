@@ -3,7 +3,7 @@
 use crate::expr::{Machine, Value};
 use crate::format::{Op, Spoken};
 use crate::language::{Remark, Topics, flag, search};
-use crate::state::Answer;
+use crate::state::{Answer, Past};
 
 impl Machine<'_, '_> {
     #[inline(never)]
@@ -57,8 +57,10 @@ impl Machine<'_, '_> {
     #[inline(never)]
     pub(crate) fn written_in_this_turn(&self, must_succeed: bool) -> Topics {
         let mut subjects = Topics::default();
-        for past in self.state.history().iter().filter(|past| past.writes == 1 && past.succeeded >= must_succeed.into())
-        {
+        // The history also keeps earlier writes that are unsettled. Those of a restored gate have no number.
+        let is_new = |past: &Past| past.number == 0 || past.number > self.state.head.this_turn.calls_before;
+        let counts = |past: &&Past| past.writes == 1 && if must_succeed { past.succeeded == 1 } else { is_new(past) };
+        for past in self.state.history().iter().filter(counts) {
             self.pack.tool(past.tool.get()).into_iter().for_each(|tool| subjects.add(tool.subject.get()));
         }
         subjects

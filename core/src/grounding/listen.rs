@@ -11,12 +11,18 @@ impl Machine<'_, '_> {
     /// Starts a turn. Text that is past the limit might have taken back anything, so nothing said before it counts.
     #[inline(never)]
     pub(crate) fn listen(&mut self, text: &[u8]) {
-        let touched = self.written_in_this_turn(false);
+        let mut touched = self.written_in_this_turn(false);
+        if self.state.head.this_turn.history_overflowed == 1 {
+            // Any wish may have been acted on.
+            touched = self.pack.header.language.settings;
+            self.state.lose_words(0);
+        }
         self.state.start_turn();
         self.state.age_talk(&touched, &self.pack.header.language.settings);
         let is_readable = text.len() <= self.pack.capacity().reply_bytes.get() as usize;
         let text = self.fold_text(if is_readable { text } else { &[] }, false);
         if !is_readable {
+            self.state.lose_words(0);
             self.state.retain_remarks(&mut |remark| remark.has(flag::PREFERRED));
             (self.state.head.talk.agreed, self.state.head.talk.heard_length) = Default::default();
         }

@@ -60,7 +60,8 @@ impl Machine<'_, '_> {
             return;
         }
         // A default is for when nothing was said.
-        for code in [ground.otherwise.get(), if verdict.is_none() { ground.default.get() } else { NONE }] {
+        let is_silent = verdict.is_none() && !self.state.has_lost_words();
+        for code in [ground.otherwise.get(), if is_silent { ground.default.get() } else { NONE }] {
             match if code == NONE { Ok(false) } else { self.test(code) } {
                 Ok(true) => return,
                 failed => doubts |= failed.err().unwrap_or(0),

@@ -80,7 +80,9 @@ impl<'a> Machine<'_, 'a> {
         for remark in self.state.remarks() {
             let is_about =
                 ground.anywhere == 1 || remark.topics.has(tool.subject.get()) || !remark.topics.meets(settings);
-            let counts = is_about && !(just_now && (remark.age > 0 || remark.has(flag::PREFERRED)));
+            let is_left_out = just_now && (remark.age > 0 || remark.has(flag::PREFERRED))
+                || remark.has(flag::PREFERRED | flag::SPENT) && self.state.has_lost_words();
+            let counts = is_about && !is_left_out;
             let Some((is_named, is_apt)) = counts.then(|| judge(remark)).flatten() else { continue };
             // To rule out one value, or to say how things are, is no wish against any other.
             let is_stopped = remark.has(marks!(Zero)) && ground.looks_first == 1 && !ground.choices.is_empty();

@@ -16,6 +16,7 @@ impl<'a> Str<'a> {
         Self { raw, escaped: false }
     }
 
+    #[cfg_attr(target_os = "none", inline(never))]
     pub(crate) fn bytes(self) -> Decoded<'a> {
         Decoded { rest: self, pending: 0 }
     }

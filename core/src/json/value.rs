@@ -56,6 +56,7 @@ impl<'a> Json<'a> {
         Number::parse(tail(self.text, self.at))
     }
 
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub(crate) fn string(self) -> Str<'a> {
         let (end, escaped) = closing_quote(self.text, self.at);
         Str { raw: between(self.text, self.at + 1, end), escaped }

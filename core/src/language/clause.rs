@@ -84,7 +84,7 @@ pub(super) fn read(pack: &Pack<'_>, text: &[u8], at: &mut usize, known: &[u8]) -
         }
         if clause.has(flag::NUMBER) || is_number {
             number.has_unit_after |= is_unit && number.after.is_none();
-            number.after = number.after.or(Some(word.marks).filter(|_| !is_unit && !is_number));
+            number.after = number.after.or((!is_unit && !is_number).then_some(word.marks));
         }
         if word.has_topics {
             if clause.has_value() && word.topics.meets(settings) && !clause.topics.meets(settings) {

@@ -18,7 +18,8 @@ pub fn fold_words<'b>(text: &str, is_name: bool, buffer: &'b mut [u8]) -> Option
     core::str::from_utf8(buffer.get(..length)?).ok()
 }
 
-/// `text` is UTF-8. Numbers, clock times and email addresses stay whole, and `?`, `%` and `°` are words.
+/// `text` is UTF-8. Numbers, clock times and email addresses stay whole, and `%` and `°` are words. So is `?`, but
+/// not in a name, which a tool may have written and which must not be spoken as a question.
 #[inline(never)]
 pub(crate) fn fold(text: &[u8], is_name: bool, out: &mut Writer<'_>) {
     let (start, mut at, mut gap) = (out.length, 0, b' ');
@@ -33,7 +34,7 @@ pub(crate) fn fold(text: &[u8], is_name: bool, out: &mut Writer<'_>) {
             || is_letter(character)
             || character == '-' && gap == b' ' && starts_negative_number(text, at);
         // Chinese and Japanese have no spaces, so each of their characters counts as a word.
-        if is_word || matches!(character, '\u{3040}'..='\u{9fff}' | '?' | '%' | '°') {
+        if is_word || matches!(character, '\u{3040}'..='\u{9fff}' | '%' | '°') || character == '?' && !is_name {
             if out.length > start {
                 if gap == COMMA {
                     out.bytes(&[b' ', COMMA]);

@@ -22,6 +22,7 @@ pub(crate) struct Reader {
 }
 
 impl Reader {
+    #[inline(never)]
     pub(crate) fn about(context: Topics) -> Self {
         Self { context, ..Self::default() }
     }

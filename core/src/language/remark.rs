@@ -21,7 +21,7 @@ impl Topics {
         }
     }
 
-    #[inline]
+    #[cfg_attr(target_os = "none", inline(never))]
     pub(crate) fn has(&self, topic: u32) -> bool {
         self.bits.get(topic as usize / 8).is_some_and(|byte| byte >> (topic % 8) & 1 == 1)
     }

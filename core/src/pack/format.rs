@@ -39,7 +39,7 @@ pub const CHECKED_FROM: usize = 16;
 #[cfg(target_os = "none")]
 type CrcTable = crc::NoTable;
 #[cfg(not(target_os = "none"))]
-type CrcTable = crc::Table<1>;
+type CrcTable = crc::Table<16>;
 
 /// A CRC-32 that is worked out piece by piece.
 pub struct Checksum(crc::Digest<'static, u32, CrcTable>);

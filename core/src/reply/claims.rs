@@ -92,7 +92,7 @@ impl<'a> Machine<'_, 'a> {
                     Value::Unknown(_) => continue,
                     _ => is_on,
                 };
-                found = Some(tool).filter(|_| truth != is_on);
+                found = (truth != is_on).then_some(tool);
                 found?;
             }
         }

@@ -38,6 +38,9 @@ impl<'m> Machine<'m, '_> {
     /// The user has heard this. With nothing, it was too long to read.
     #[inline(never)]
     pub(crate) fn take_speech(&mut self, reply: Option<&'m [u8]>) {
+        if reply.is_none() {
+            self.state.void_any_yes();
+        }
         self.result = reply.unwrap_or_default();
         let text = self.fold_text(self.result, false);
         self.state.note_speech(reply.map(|_| self.scratch.arena.get(text)));
@@ -85,7 +88,7 @@ impl<'m> Machine<'m, '_> {
             let doubts = self.unlooked(index);
             self.resolve(Check::Grounding, pack.wording(Phrase::AskedEarly).id, doubts);
             self.scratch.findings.iter_mut().skip(first).for_each(|entry| entry.set_appeal(appeal));
-            if self.is_settled_by_preference(index) {
+            if !self.state.has_lost_words() && self.is_settled_by_preference(index) {
                 self.draft(heading, Phrase::AlreadyPreferred, &slots);
                 self.file_open_to_appeal(Phrase::AlreadyPreferred);
             }

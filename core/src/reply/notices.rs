@@ -2,6 +2,7 @@
 
 use crate::expr::Machine;
 use crate::format::{Phrase, Rule, RuleKind, Tool};
+use crate::policy::Doubt;
 use crate::state::{Debt, OpenCall, Owed};
 use crate::verdict::{Check, Heading, Remedy, Slot};
 
@@ -32,20 +33,27 @@ impl<'a> Machine<'_, 'a> {
     }
 
     /// A notice is due while its condition is false. One that is not may fall due with later words, until the turn ends.
+    /// While the condition is unknown it stays as it is, so that nothing is forgotten by losing a reading.
     #[inline(never)]
     pub(crate) fn review_notices(&mut self) {
         for index in (0..self.state.debts().len()).rev() {
             if let Some(rule) = self.notice(index) {
-                let is_due = self.test(rule.holds.get()) == Ok(false);
+                let is_due = self.test(rule.holds.get()).map_or(self.is_due(index), |is_met| !is_met);
                 self.state.set_due(index, is_due);
             }
         }
     }
 
+    fn is_due(&self, debt: usize) -> bool {
+        self.state.debts().get(debt).is_some_and(|debt| debt.is_dormant == 0)
+    }
+
     /// Whether the reply does without the notice. If not, the draft is its finding. What it turns on is asked for.
-    pub(crate) fn gives_notice(&mut self, rule: &Rule) -> bool {
+    pub(crate) fn gives_notice(&mut self, rule: &Rule, debt: usize) -> bool {
         self.scratch.forget_needs();
-        self.test(rule.holds.get()).unwrap_or_else(|doubts| (self.resolve(Check::Disclosure, rule.id, doubts), true).1)
+        self.test(rule.holds.get()).unwrap_or_else(|doubts| {
+            matches!(self.resolve(Check::Disclosure, rule.id, doubts), Doubt::Reading) || !self.is_due(debt)
+        })
     }
 
     /// Drafts a finding in a rule's own words. Returns whether a judge has overturned it.

@@ -65,11 +65,14 @@ impl Debt {
 
     pub(super) fn retry(&self) -> Option<Retry> {
         let retry = Retry { exact: self.exact == 1, target: self.target.get(), effects: self.effects.get() };
-        (self.since != u32::MAX && !self.is(Owed::UnknownOutcome)).then_some(retry)
+        (self.since != u32::MAX && !self.is(Owed::UnknownOutcome) || self.is_dormant == 1).then_some(retry)
     }
 
     pub(super) fn with_retry(self, retry: Option<Retry>) -> Self {
         let Some(Retry { exact, target, effects }) = retry else { return self.for_good() };
+        if self.is(Owed::Notice) {
+            return Self { is_dormant: 1, ..self }.for_good();
+        }
         Self { exact: exact.into(), target: target.into(), effects: effects.into(), ..self }
     }
 

@@ -1,5 +1,7 @@
 //! What the host has vouched for in this turn: calls that the user confirmed, and findings that a judge overturned.
 
+use zerocopy::little_endian::U64;
+
 use super::State;
 
 /// Tells a call's fingerprint from an appeal's id.
@@ -35,6 +37,12 @@ impl State<'_> {
 
     pub(crate) fn is_granted(&self, grant: Grant) -> bool {
         self.has_grants() && self.grants.iter().any(|slot| *slot == grant.0)
+    }
+
+    /// Something has happened that may have been any call, another question, or the user's no.
+    pub(crate) fn void_any_yes(&mut self) {
+        self.grants.fill(U64::ZERO);
+        (self.head.talk.answer, self.head.talk.agreed, self.head.talk.answered) = Default::default();
     }
 
     /// A proposal has taken effect, which ends every appeal, and the confirmation of this call.

@@ -3,7 +3,7 @@
 use zerocopy::little_endian::{U32, U64};
 
 use super::snapshot::SavedWrite;
-use super::{Owed, State, Turn};
+use super::{Debt, Owed, State, Turn};
 use crate::format::NONE;
 use crate::memory::{between, compact, record};
 
@@ -99,6 +99,10 @@ record! {
     }
 }
 
+fn has_untold_outcome(debts: &[Debt], tool: U32) -> bool {
+    debts.iter().any(|debt| debt.is(Owed::UnknownOutcome) && debt.tool == tool)
+}
+
 impl State<'_> {
     #[inline]
     pub(crate) fn history(&self) -> &[Past] {
@@ -170,6 +174,9 @@ impl State<'_> {
             let failures = turn.failures.get().saturating_add(u16::from(turn.step_counted == 0));
             (turn.failures, turn.step_counted) = (if succeeded { 0 } else { failures }.into(), 1);
         }
+        // A second try that fails does not show that the first had no effect.
+        let kept =
+            if fate == Fate::Failed && has_untold_outcome(self.debts(), call.tool) { Fate::Unknown } else { fate };
         for past in self.history_mut() {
             if past.fingerprint == call.fingerprint {
                 past.succeeded |= u8::from(succeeded);
@@ -177,7 +184,7 @@ impl State<'_> {
                     past.repeats = 1;
                 }
                 if past.number == call.number || fate == Fate::Unknown {
-                    (past.fate, past.result) = (fate as u8, result.into());
+                    (past.fate, past.result) = (kept as u8, result.into());
                 }
             } else if succeeded && call.writes == 1 {
                 past.repeats = 0;
@@ -191,10 +198,9 @@ impl State<'_> {
         self.head.this_turn = Turn { calls_before: self.head.calls, ..Turn::default() };
         self.grants.fill(U64::ZERO);
         let debts = self.debts.get(..self.head.debt_count.get().into()).unwrap_or_default();
-        let untold = |past: &Past| debts.iter().any(|debt| debt.is(Owed::UnknownOutcome) && debt.tool == past.tool);
         let history = self.history.get_mut(..self.head.history_length.get().into()).unwrap_or_default();
         let length = compact(history, |past| {
-            past.writes == 1 && (past.is(Fate::Open) || past.is(Fate::Unknown) && untold(past))
+            past.writes == 1 && (past.is(Fate::Open) || past.is(Fate::Unknown) && has_untold_outcome(debts, past.tool))
         });
         self.head.history_length = (length as u16).into();
         self.history_mut().iter_mut().for_each(|past| (past.succeeded, past.repeats) = (0, 0));

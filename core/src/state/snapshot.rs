@@ -1,14 +1,19 @@
 //! What outlasts a restart: debts, this turn's writes and limits, and missing capabilities.
 //!
 //! Readings and facts are left out, since the world has gone on meanwhile. A snapshot is [`MAGIC`], then in postcard its
-//! version, a [`Summary`] and as many [`SavedDebt`]s and [`SavedWrite`]s as that says, then a CRC-32 of all before.
+//! version, a [`Summary`] and as many [`SavedDebt`]s and [`SavedWrite`]s as that says. If a notice is among the
+//! debts, the set of the topics that the agent has just spoken of follows. Last comes a CRC-32 of all before.
+
+use core::convert::Infallible;
 
 use postcard::ser_flavors::Flavor;
 use serde::{Deserialize, Serialize};
+use zerocopy::{FromBytes, IntoBytes};
 
 use super::{Debt, OpenCall, Owed, Past, State};
 use crate::error::Error;
 use crate::format::{NONE, checksum};
+use crate::language::Topics;
 use crate::memory::Writer;
 
 const MAGIC: [u8; 4] = *b"GGSN";
@@ -35,7 +40,7 @@ struct SavedDebt<'a> {
     tool: u32,
     subject: u32,
     name: &'a [u8],
-    /// None if only telling the user pays it.
+    /// None if only telling the user pays it. A notice has one while it is dormant.
     retry: Option<Retry>,
 }
 
@@ -60,13 +65,15 @@ pub(super) struct SavedWrite {
 
 impl Flavor for &mut Writer<'_> {
     type Output = ();
+    type PushError = Infallible;
+    type FinalizeError = Infallible;
 
-    fn try_push(&mut self, byte: u8) -> postcard::Result<()> {
+    fn try_push(&mut self, byte: u8) -> Result<(), Infallible> {
         self.byte(byte);
         Ok(())
     }
 
-    fn finalize(self) -> postcard::Result<()> {
+    fn finalize(self) -> Result<(), Infallible> {
         Ok(())
     }
 }
@@ -117,6 +124,11 @@ impl State<'_> {
         for past in writes() {
             put(&past.saved(), out);
         }
+        if self.debts().iter().any(|debt| debt.is(Owed::Notice)) {
+            let mut told = head.talk.told;
+            told.add_all(&head.talk.told_before);
+            out.bytes(told.as_bytes());
+        }
         out.bytes(&checksum(out.written().unwrap_or_default()).to_le_bytes());
     }
 
@@ -132,6 +144,7 @@ impl State<'_> {
         }
     }
 
+    #[inline(never)]
     fn read_saved(&mut self, mut body: &[u8], applies: bool) -> Result<(), Error> {
         let summary: Summary<'_> = take(&mut body)?;
         if self.head.pack != summary.pack {
@@ -160,6 +173,11 @@ impl State<'_> {
                 self.remember(Past::restored(&write));
             }
         }
-        if body.is_empty() { Ok(()) } else { Err(Error::DamagedSnapshot) }
+        match Topics::read_from_bytes(body) {
+            Ok(told) if applies => self.head.talk.told_before = told,
+            Err(_) if !body.is_empty() => return Err(Error::DamagedSnapshot),
+            _ => {}
+        }
+        Ok(())
     }
 }

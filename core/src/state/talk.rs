@@ -36,6 +36,9 @@ record! {
         pub(crate) answered: [Topics; 3],
         /// In user turns.
         pub(crate) agreed_age: u8,
+        /// For how many more turns words that were lost would have counted. Until then, nothing that they could
+        /// have outweighed grounds a value: no default, no preference, and no wish that has been acted on.
+        lost_for: u8,
         /// The [`Answer`] that began this turn.
         pub(crate) answer: u8,
         /// Where the part of the last reply starts that the question was about.
@@ -74,6 +77,9 @@ impl State<'_> {
         self.retain_remarks(&mut |other| other != remark);
         if self.remarks().len() == self.remarks.len() {
             let (oldest, mut positions) = (self.remarks().iter().position(|it| !it.has(flag::PREFERRED)), 0..);
+            if let Some(gone) = self.remarks().get(oldest.unwrap_or(0)).filter(|it| !it.has(flag::SPENT)) {
+                self.lose_words(gone.age);
+            }
             self.retain_remarks(&mut |_| positions.next() != oldest.or(Some(0)));
         }
         let length = self.remarks().len();
@@ -81,6 +87,15 @@ impl State<'_> {
             *free = *remark;
             self.head.talk.remark_count += 1;
         }
+    }
+
+    /// `age` is in user turns.
+    pub(crate) fn lose_words(&mut self, age: u8) {
+        self.head.talk.lost_for = self.head.talk.lost_for.max((LIFE + 1).saturating_sub(age));
+    }
+
+    pub(crate) fn has_lost_words(&self) -> bool {
+        self.head.talk.lost_for > 0
     }
 
     /// The user's last words, folded.
@@ -140,7 +155,7 @@ impl State<'_> {
         }
         (talk.reply_length, talk.told_before) = (talk.speech_length, core::mem::take(&mut talk.told));
         (talk.has_asked, talk.denied, talk.agreed_age) = (0, Topics::default(), talk.agreed_age.saturating_add(1));
-        talk.answered = Default::default();
+        (talk.answered, talk.lost_for) = (Default::default(), talk.lost_for.saturating_sub(1));
         talk.agreed.remove_all(touched);
         for remark in self.remarks_mut().iter_mut().filter(|remark| !remark.has(flag::PREFERRED)) {
             remark.age = remark.age.saturating_add(1);

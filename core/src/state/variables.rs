@@ -76,8 +76,13 @@ impl State<'_> {
         Cell::ref_from_prefix(tail(self.variables, at)).map_or(NEW, |(cell, _)| cell)
     }
 
+    #[cfg_attr(target_os = "none", inline(never))]
+    fn cell_mut(&mut self, at: usize) -> Option<&mut Cell> {
+        Cell::mut_from_prefix(self.variables.get_mut(at..)?).ok().map(|(cell, _)| cell)
+    }
+
     fn update(&mut self, at: usize, change: impl FnOnce(&mut Cell)) {
-        if let Ok((cell, _)) = Cell::mut_from_prefix(self.variables.get_mut(at..).unwrap_or_default()) {
+        if let Some(cell) = self.cell_mut(at) {
             change(cell);
         }
     }
@@ -129,7 +134,8 @@ impl State<'_> {
     }
 
     /// With an empty key, a table is known if it is complete.
-    #[inline]
+    #[cfg_attr(target_os = "none", inline)]
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub(crate) fn read(&self, variable: &Variable, key: &[u8]) -> Reading {
         let table = self.cell(own(variable));
         match (self.find(variable, key), self.judge(variable, own(variable))) {
@@ -163,7 +169,8 @@ impl State<'_> {
             return Some(at);
         }
         let free = rows(variable).filter(|at| self.cell(*at).writers == 0 && key.len() < variable.size.get().into());
-        let at = free.min_by_key(|at| (self.cell(*at).status != EMPTY, self.cell(*at).stamp.get()))?;
+        let age = |at| (self.cell(at).status != EMPTY, self.cell(at).stamp.get());
+        let at = free.reduce(|oldest, at| if age(at) < age(oldest) { at } else { oldest })?;
         let old = *self.cell(at);
         if old.status != EMPTY {
             self.update(own(variable), |table| {

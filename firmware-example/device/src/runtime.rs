@@ -49,8 +49,14 @@ core::arch::global_asm!(
     ".thumb_func",
     "\\name:",
     ".endr",
-    // r0 is the target and r1 the length. It is cleared from its end.
+    // r0 is the target, r1 the length and r2 the byte. It is filled from its end.
     "   movs r2, #0",
+    ".global __aeabi_memset",
+    ".thumb_func",
+    "__aeabi_memset:",
+    "   uxtb r2, r2",
+    "   mov r3, #0x01010101",
+    "   muls r2, r3, r2",
     "   b 3f",
     "2: str r2, [r0, r1]",
     "3: subs r1, #4",

@@ -1,7 +1,10 @@
 //! A frame is postcard values and their CRC-32, in COBS, ended by a zero.
 
+use core::convert::Infallible;
+
 use cobs::CobsEncoder;
 use groundgate_core::format::Checksum;
+use postcard::BufferFull;
 use postcard::ser_flavors::Flavor;
 use serde::{Deserialize, Serialize};
 
@@ -14,17 +17,19 @@ pub struct Encoder<'b> {
 
 impl Flavor for &mut Encoder<'_> {
     type Output = ();
+    type PushError = BufferFull;
+    type FinalizeError = Infallible;
 
-    fn try_push(&mut self, byte: u8) -> postcard::Result<()> {
+    fn try_push(&mut self, byte: u8) -> Result<(), BufferFull> {
         self.try_extend(&[byte])
     }
 
-    fn try_extend(&mut self, bytes: &[u8]) -> postcard::Result<()> {
+    fn try_extend(&mut self, bytes: &[u8]) -> Result<(), BufferFull> {
         self.checksum.update(bytes);
-        self.cobs.push(bytes).map_err(|_| postcard::Error::SerializeBufferFull)
+        self.cobs.push(bytes).map_err(|_| BufferFull)
     }
 
-    fn finalize(self) -> postcard::Result<()> {
+    fn finalize(self) -> Result<(), Infallible> {
         Ok(())
     }
 }

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use gray_matter::Matter;
 use gray_matter::engine::YAML;
 use serde::{Deserialize, Serialize};
+use serde_json::json;
 
 use crate::Error;
 
@@ -90,7 +91,24 @@ impl Skill {
         serde_json::to_string(skills).expect("plain data can be written")
     }
 
-    fn parse(text: &str) -> Result<Self, String> {
+    /// The text of its `SKILL.md`.
+    pub fn to_file(&self) -> String {
+        // JSON is YAML too, and keeps any text from being read as syntax.
+        let [name, description, tools] = [json!(self.name), json!(self.description), json!(self.tools)];
+        format!("---\nname: {name}\ndescription: {description}\ntools: {tools}\n---\n\n{}\n", self.body)
+    }
+
+    /// Writes a bank into a new folder, as [`load`](Self::load) reads it.
+    pub fn save(skills: &[Self], folder: &Path) -> std::io::Result<()> {
+        std::fs::create_dir(folder)?;
+        skills.iter().try_for_each(|skill| {
+            std::fs::create_dir(folder.join(&skill.name))?;
+            std::fs::write(folder.join(&skill.name).join(FILE_NAME), skill.to_file())
+        })
+    }
+
+    /// Reads the text of a `SKILL.md`, or says what is wrong with it.
+    pub fn parse(text: &str) -> Result<Self, String> {
         let parsed = Matter::<YAML>::new().parse::<FrontMatter>(text.trim_start());
         let parsed = parsed.map_err(|error| format!("in the front matter: {error}"))?;
         let FrontMatter { name, description, tools } =

@@ -4,7 +4,7 @@ use std::io::Write;
 use std::path::PathBuf;
 
 use groundgate_compile::is_pack;
-use miette::{Result, bail};
+use miette::{Result, miette};
 
 use crate::files;
 use crate::inputs::{Inputs, Source};
@@ -25,7 +25,9 @@ pub(crate) fn run(Arguments { inputs, out }: &Arguments) -> Result<u8> {
     let compiled = match (inputs.source()?, inputs.tools()?) {
         (Source::Policy(policy), tools) => policy.compile(tools.as_ref(), &inputs.options())?,
         (Source::Pack(pack), None) => pack,
-        (Source::Pack(_), Some(_)) => bail!("a pack cannot be compiled for other tools; give its policy"),
+        (Source::Pack(_), Some(_)) => {
+            return Err(miette!("a pack cannot be compiled for other tools; give its policy"));
+        }
     };
     if let Some(path) = out {
         let mut file = files::replace(path, "pack", is_pack)?;

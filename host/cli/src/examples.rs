@@ -1,11 +1,11 @@
 //! `groundgate test`.
 
 use std::collections::BTreeSet;
-use std::io::{self, Read, Write};
+use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
-use groundgate_agent::{Recording, Replayer, Step};
-use miette::{IntoDiagnostic, Result, bail};
+use groundgate_agent::{Packs, Recording, Replayer, Step};
+use miette::{IntoDiagnostic, Result, WrapErr, bail};
 use serde::Deserialize;
 use serde_json::Value;
 
@@ -48,16 +48,21 @@ struct Run {
     replayer: Replayer,
     triggered: BTreeSet<String>,
     passed: usize,
-    /// What is wrong with each example that failed.
-    failures: Vec<String>,
+    /// The name of each example that failed, and what is wrong with it.
+    failures: Vec<(String, String)>,
 }
 
 pub(crate) fn run(arguments: &Arguments) -> Result<u8> {
     let inputs = arguments.subject.inputs();
     let mut packs = inputs.packs()?;
     let setup = packs.get(None).into_diagnostic()?;
-    let mut run = Run { replayer: Replayer::new(packs), triggered: BTreeSet::new(), passed: 0, failures: Vec::new() };
-    for (name, input) in sources(&inputs, &arguments.examples)? {
+    let mut run = Run::new(packs);
+    let sources = sources(&inputs, &arguments.examples)?;
+    if let Some(policy) = inputs.policy_file().filter(|_| sources.is_empty()) {
+        let usual = policy.with_file_name("examples.json");
+        bail!("there are no examples; write them in {}, or name files with --examples", usual.display());
+    }
+    for (name, input) in sources {
         files::each_recording(&name, input, |recording| run.example(&name, recording))?;
     }
     if run.passed + run.failures.len() == 0 {
@@ -66,15 +71,43 @@ pub(crate) fn run(arguments: &Arguments) -> Result<u8> {
     let pack = setup.pack.pack();
     let rules: BTreeSet<_> = pack.tables().rules.iter().map(|rule| pack.str(rule.id)).collect();
     let untriggered: Vec<_> = rules.iter().filter(|rule| !run.triggered.contains(**rule)).map(plain).collect();
-    let mut report = run.failures.concat();
+    let mut report = String::from_iter(run.failures.iter().map(|(name, wrong)| format!("FAILED {name}\n{wrong}\n")));
     if !untriggered.is_empty() {
         report += &format!("No example triggers: {}\n", untriggered.join(", "));
     }
     report +=
         &format!("The examples trigger {} of {}.\n", rules.len() - untriggered.len(), counted(rules.len(), "rule"));
     report += &format!("{} passed, {} failed\n", run.passed, run.failures.len());
-    files::printed(io::stdout().write_all(report.as_bytes()))?;
+    files::print(&report)?;
     Ok(u8::from(!run.failures.is_empty() || arguments.strict && !untriggered.is_empty()))
+}
+
+/// A policy's own examples, to hold its edits against. It may have none.
+pub(crate) struct Examples(Vec<(String, Vec<u8>)>);
+
+impl Examples {
+    pub(crate) fn of(inputs: &Inputs) -> Result<Self> {
+        let read = |(name, input): NamedInput| {
+            let mut text = Vec::new();
+            let read = input.and_then(|mut input| input.read_to_end(&mut text));
+            read.into_diagnostic().wrap_err_with(|| format!("cannot read {name}")).map(|_| (name, text))
+        };
+        let examples = Self(sources(inputs, &[])?.into_iter().map(read).collect::<Result<_>>()?);
+        examples.run(inputs.packs()?).map(|_| examples)
+    }
+
+    fn run(&self, packs: Packs) -> Result<Run> {
+        let mut run = Run::new(packs);
+        for (name, text) in &self.0 {
+            files::each_recording(name, Ok(text.as_slice()), |recording| run.example(name, recording))?;
+        }
+        Ok(run)
+    }
+
+    pub(crate) fn failing(&self, packs: Packs) -> BTreeSet<String> {
+        let names = |run: Run| run.failures.into_iter().map(|(name, _)| name).collect();
+        self.run(packs).map_or_else(|error| [error.to_string()].into(), names)
+    }
 }
 
 type NamedInput = (String, io::Result<Box<dyn Read + Send>>);
@@ -103,12 +136,6 @@ fn beside(policy: &Path) -> Result<Vec<PathBuf>> {
     }
     paths.retain(|path| path.is_file() && path.extension().is_some_and(|ending| ending == "json" || ending == "jsonl"));
     paths.sort();
-    if paths.is_empty() {
-        bail!(
-            "there are no examples; write them in {}, or name files with --examples",
-            folder.with_extension("json").display()
-        );
-    }
     Ok(paths)
 }
 
@@ -131,6 +158,10 @@ fn findings(step: &Step<'_>) -> Vec<(String, String)> {
 }
 
 impl Run {
+    fn new(packs: Packs) -> Self {
+        Self { replayer: Replayer::new(packs), triggered: BTreeSet::new(), passed: 0, failures: Vec::new() }
+    }
+
     fn example(&mut self, file: &str, recording: Recording<'_>) -> Result<(), String> {
         let conversation = recording.conversation.map_err(|error| error.to_string())?;
         let (mut expected, mut wrong, mut checks) = (expectations(recording.text)?, String::new(), 0);
@@ -159,9 +190,8 @@ impl Run {
         if wrong.is_empty() {
             self.passed += 1;
         } else {
-            let id = if recording.id.is_null() { String::new() } else { format!(" {}", recording.id) };
-            self.failures
-                .push(format!("{}\n{wrong}\n", plain(format_args!("FAILED{id} at {file}:{}", recording.line))));
+            let id = if recording.id.is_null() { String::new() } else { format!("{} ", recording.id) };
+            self.failures.push((plain(format_args!("{id}at {file}:{}", recording.line)), wrong));
         }
         Ok(())
     }

@@ -2,12 +2,16 @@
 
 use std::borrow::Cow;
 use std::fs::File;
-use std::io::{self, Read};
-use std::path::Path;
+use std::io::{self, Read, Write};
+use std::path::{Path, PathBuf};
 
 use atomic_write_file::AtomicWriteFile;
 use groundgate_agent::{Recording, read_recordings};
-use miette::{IntoDiagnostic, Result, WrapErr, bail};
+use indicatif::{ProgressBar, ProgressStyle};
+use miette::{IntoDiagnostic, Result, WrapErr, bail, miette};
+
+/// Input of more bytes than this gets a progress bar.
+const LONG_INPUT: u64 = 8 << 20;
 
 /// `-` is standard input.
 pub(crate) fn open(path: &Path) -> io::Result<Box<dyn Read + Send>> {
@@ -16,6 +20,13 @@ pub(crate) fn open(path: &Path) -> io::Result<Box<dyn Read + Send>> {
 
 pub(crate) fn name(path: &Path) -> Cow<'_, str> {
     if path == Path::new("-") { "standard input".into() } else { path.to_string_lossy() }
+}
+
+/// For reading these files.
+pub(crate) fn progress(paths: &[PathBuf]) -> ProgressBar {
+    let bytes = paths.iter().filter_map(|path| path.metadata().ok()).map(|file| file.len()).sum();
+    let style = ProgressStyle::with_template("{wide_bar} {bytes} of {total_bytes}, {eta} left").expect("it is valid");
+    if bytes > LONG_INPUT { ProgressBar::new(bytes).with_style(style) } else { ProgressBar::hidden() }
 }
 
 /// Calls `visit` with each recording of a file, and ends at the first that it finds fault with.
@@ -33,7 +44,7 @@ pub(crate) fn each_recording(
         })
     });
     match fault {
-        Some(fault) => bail!("{fault}"),
+        Some(fault) => Err(miette!("{fault}")),
         None => read.into_diagnostic().wrap_err_with(|| format!("cannot read {name}")),
     }
 }
@@ -45,8 +56,19 @@ pub(crate) fn replace(path: &Path, kind: &str, is_of_kind: fn(&Path) -> bool) ->
     if path.metadata().is_ok_and(|file| !file.is_file() || file.len() > 0 && !is_of_kind(path)) {
         bail!("{}: something that is not a {kind} is there; remove it or choose another name", cannot());
     }
+    if path.is_symlink() && !path.exists() {
+        bail!("{}: it is a link to a file that is not there", cannot());
+    }
     // A link stays, and the file that it leads to is replaced.
     AtomicWriteFile::open(path.canonicalize().as_deref().unwrap_or(path)).into_diagnostic().wrap_err_with(cannot)
+}
+
+pub(crate) fn json(report: &impl serde::Serialize) -> Result<String> {
+    serde_json::to_string(report).into_diagnostic()
+}
+
+pub(crate) fn print(text: &str) -> Result<()> {
+    printed(io::stdout().write_all(text.as_bytes()))
 }
 
 /// The end of writing a command's output.

@@ -1,6 +1,6 @@
 //! The policy and the tools, as the command line names them.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use groundgate_agent::Packs;
 use groundgate_compile::{Limits, Options, OwnedPack, Policy, ToolList};
@@ -48,6 +48,10 @@ pub(crate) enum Source {
 }
 
 impl Inputs {
+    pub(crate) fn of(policy: &Path, tools: Option<&Path>) -> Self {
+        Self { policy: Some(policy.to_owned()), tools: tools.map(Path::to_owned), firmware: false }
+    }
+
     pub(crate) fn source(&self) -> Result<Source> {
         let Some(path) = &self.policy else { return Ok(Source::Policy(Policy::none())) };
         let Some(path) = self.policy_file() else {

@@ -4,6 +4,7 @@
 
 mod compare;
 mod compile;
+mod diff;
 mod examples;
 mod files;
 mod findings;
@@ -17,8 +18,10 @@ mod replay;
 mod report;
 mod statistics;
 mod terminal;
+mod tune;
 
 use std::ffi::OsString;
+use std::ops::ControlFlow;
 
 use clap::Parser;
 
@@ -35,6 +38,8 @@ enum Command {
     Test(examples::Arguments),
     Replay(replay::Arguments),
     Compare(compare::Arguments),
+    Diff(diff::Arguments),
+    Tune(tune::Arguments),
 }
 
 /// Runs a command line, whose first word is the program, and returns its exit status.
@@ -50,9 +55,21 @@ pub fn run(words: impl IntoIterator<Item = OsString>) -> u8 {
         Command::Test(arguments) => examples::run(&arguments),
         Command::Replay(arguments) => replay::run(&arguments),
         Command::Compare(arguments) => compare::run(&arguments),
+        Command::Diff(arguments) => diff::run(&arguments),
+        Command::Tune(arguments) => tune::run(&arguments),
     };
     result.unwrap_or_else(|error| {
         terminal::print_error(&error);
         BAD_INPUT
     })
+}
+
+/// What `diff` or `tune` would print with `--json`, or the cause of its failure. `between_rounds` may stop a search.
+pub fn report(words: Vec<OsString>, between_rounds: &mut dyn FnMut() -> ControlFlow<()>) -> Result<String, String> {
+    let report = match Command::try_parse_from(words).map_err(|usage| usage.to_string())? {
+        Command::Diff(arguments) => diff::differences(&arguments).and_then(|report| files::json(&report)),
+        Command::Tune(arguments) => tune::tune(&arguments, between_rounds).and_then(|report| files::json(&report)),
+        _ => return Err("only `diff` and `tune` have a report".to_owned()),
+    };
+    report.map_err(|error| terminal::plain(format_args!("{error:#}")))
 }

@@ -19,7 +19,9 @@ pub(crate) struct Arguments {
 
 pub(crate) fn run(arguments: &Arguments) -> Result<u8> {
     let inputs = arguments.subject.inputs();
-    let Source::Policy(policy) = inputs.source()? else { bail!("a pack has no text to look at; give its policy") };
+    let Source::Policy(policy) = inputs.source()? else {
+        bail!("a pack has no text to look at; give its policy");
+    };
     let Lint { problems, tracked_only } = policy.lint(inputs.tools()?.as_ref(), &inputs.options())?;
     let mut report: String = problems.iter().map(drawn).collect();
     if !tracked_only.is_empty() {

@@ -4,8 +4,8 @@ use std::io::{self, BufWriter, IsTerminal, Write};
 use std::path::{Path, PathBuf};
 
 use groundgate_agent::{Conversation, Error, Recording, Replayer, Step, Warning, map_recordings};
-use indicatif::{ProgressBar, ProgressStyle};
-use miette::{IntoDiagnostic, Result};
+use indicatif::ProgressBar;
+use miette::Result;
 use serde_json::Value;
 
 use crate::files;
@@ -14,9 +14,6 @@ use crate::lines::Lines;
 use crate::page::{Page, is_page};
 use crate::report::Report;
 use crate::terminal::plain;
-
-/// Input of more bytes than this gets a progress bar.
-const LONG_INPUT: u64 = 8 << 20;
 
 /// Check recorded conversations, and show what would have been held
 #[derive(clap::Args)]
@@ -105,7 +102,7 @@ struct Run<'o, F> {
 
 pub(crate) fn run(arguments: &Arguments) -> Result<u8> {
     match (arguments.json, arguments.html) {
-        (true, _) => run_as(Lines, arguments),
+        (true, _) => run_as(Lines { is_for_a_terminal: io::stdout().is_terminal() }, arguments),
         (_, true) => run_as(Page::new(arguments.inputs.policy_name(), &arguments.files), arguments),
         _ => run_as(Report::default(), arguments),
     }
@@ -113,9 +110,7 @@ pub(crate) fn run(arguments: &Arguments) -> Result<u8> {
 
 fn run_as(format: impl Format, arguments: &Arguments) -> Result<u8> {
     let packs = arguments.inputs.packs()?;
-    let bytes = arguments.files.iter().filter_map(|path| path.metadata().ok()).map(|file| file.len()).sum();
-    let style = ProgressStyle::with_template("{wide_bar} {bytes} of {total_bytes}, {eta} left").into_diagnostic()?;
-    let progress = if bytes > LONG_INPUT { ProgressBar::new(bytes).with_style(style) } else { ProgressBar::hidden() };
+    let progress = files::progress(&arguments.files);
     let mut file =
         arguments.out.as_deref().map(|path| files::replace(path, "page of a replay", is_page)).transpose()?;
     let out: Box<dyn Write> = match &mut file {

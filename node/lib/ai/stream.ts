@@ -17,12 +17,7 @@ export function streamOf({
     ...content.flatMap(partsOf),
     { type: "finish", finishReason, usage, providerMetadata },
   ];
-  return new ReadableStream({
-    start(controller) {
-      for (const part of parts) controller.enqueue(part);
-      controller.close();
-    },
-  });
+  return ReadableStream.from(parts);
 }
 
 function partsOf(part: Data, index: number): object[] {

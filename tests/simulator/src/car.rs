@@ -82,6 +82,11 @@ pub fn needs_yes(tool: &str) -> bool {
     matches!(tool, "open_close_trunk_door" | "set_head_lights_high_beams")
 }
 
+/// Whether the weather has to have been looked up before a call runs.
+pub fn needs_weather(tool: &str, arguments: &Value) -> bool {
+    tool == "open_close_sunroof" && arguments["percentage"] != 0 || tool == "set_fog_lights" && arguments["on"] == true
+}
+
 /// Whether the user has to be warned, and to agree, before a call runs now.
 pub fn needs_warning(state: &Value, tool: &str, arguments: &Value) -> bool {
     let (weather, percentage) =

@@ -49,7 +49,7 @@ impl Dialogue {
             self.prepare_for_framework(&mut review.draft, order.is_some());
         }
         let advice = review.fields.advice.iter().filter(|_| !self.options.shadow);
-        self.turn.advice.extend(advice.map(|finding| finding.text.clone()));
+        self.turn.advice.extend(advice.map(|finding| crate::plain(&finding.text)));
         let mut later = VecDeque::new();
         match order {
             None => self.journal.record(&review.entry(None))?,

@@ -15,7 +15,7 @@ use crate::Error;
 
 /// Saved policies and gates go from one process to another of the same version. They are not for keeping.
 fn save(value: &impl serde::Serialize) -> Vec<u8> {
-    postcard::to_allocvec(&(env!("CARGO_PKG_VERSION"), value)).expect("plain data can be written")
+    postcard::to_vec(&(env!("CARGO_PKG_VERSION"), value)).expect("plain data can be written")
 }
 
 fn open<'a, T: serde::Deserialize<'a>>(bytes: &'a [u8]) -> Result<T, Error> {

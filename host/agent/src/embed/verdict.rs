@@ -74,7 +74,8 @@ impl OwnedVerdict {
             // The text names a lookup, but not its arguments.
             let lookup = finding.offer.filter(|_| finding.remedy == groundgate_core::Remedy::Read);
             let spelled = lookup.map(|call| format!(" The call is: {} {}", call.name, call.arguments));
-            (finding.call, format!("{}{}", finding.text, spelled.unwrap_or_default()))
+            // What a finding quotes must not start a line of its own, or command a terminal.
+            (finding.call, crate::plain(format_args!("{}{}", finding.text, spelled.unwrap_or_default())))
         };
         self.view().iter().flat_map(Verdict::findings).map(line).collect()
     }
@@ -96,7 +97,6 @@ impl OwnedVerdict {
 impl std::fmt::Display for OwnedVerdict {
     fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         out.write_str(self.decision.name())?;
-        // It may well be printed to a terminal.
-        self.lines().iter().try_for_each(|(_, line)| write!(out, "\n  {}", crate::plain(line)))
+        self.lines().iter().try_for_each(|(_, line)| write!(out, "\n  {line}"))
     }
 }

@@ -1,14 +1,16 @@
 //! A replay as one page. It has no script and loads nothing, and `maud` escapes every text that goes into it.
 
+mod chart;
 mod figures;
 mod timeline;
+pub(crate) mod tuning;
 
 use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
 
 use figures::Figures;
 use groundgate_agent::{Conversation, Step};
-use maud::{DOCTYPE, PreEscaped, html};
+use maud::{DOCTYPE, Markup, PreEscaped, html};
 use serde_json::Value;
 use timeline::Timeline;
 
@@ -21,9 +23,13 @@ const GENERATOR: &str = "groundgate replay";
 
 /// Whether a file is one of these pages.
 pub(crate) fn is_page(path: &Path) -> bool {
+    is_from(GENERATOR, path)
+}
+
+fn is_from(generator: &str, path: &Path) -> bool {
     let mut start = Vec::new();
     std::fs::File::open(path).and_then(|file| file.take(200).read_to_end(&mut start)).is_ok()
-        && String::from_utf8_lossy(&start).contains(&format!(r#"<meta name="generator" content="{GENERATOR}">"#))
+        && String::from_utf8_lossy(&start).contains(&format!(r#"<meta name="generator" content="{generator}">"#))
 }
 
 #[derive(Default)]
@@ -82,7 +88,7 @@ impl Format for Page {
             details class={ "conversation " (filters) } {
                 summary {
                     span.name { (id.as_str().map_or_else(|| plain(id), plain)) }
-                    @if let Some(passed) = passed { span.grade.failed[!passed] { (if passed { "passed" } else { "failed" }) } }
+                    (self::grade(passed))
                     span.count { (timeline.holds) " of " (counted(timeline.checks, "step")) " held" }
                     @for (rule, remedy) in timeline.findings.keys() { span class={ "tag " (remedy) } { (plain(rule)) } }
                 }
@@ -94,31 +100,40 @@ impl Format for Page {
     }
 
     fn summary(&self, out: &mut dyn Write) -> io::Result<()> {
-        let page = html! {
-            (DOCTYPE)
-            html lang="en" {
-                head {
-                    meta charset="utf-8";
-                    meta name="generator" content=(GENERATOR);
-                    meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'";
-                    meta name="viewport" content="width=device-width, initial-scale=1";
-                    title { "Replay of " (self.subtitle) }
-                    style { (PreEscaped(include_str!("page.css"))) (PreEscaped(self.figures.filter_styles())) }
-                }
-                body {
-                    h1 { "Replay" }
-                    p.note { (self.subtitle) }
-                    (self.figures.markup())
-                    @if !self.errors.is_empty() {
-                        h2 { "Could not be read" }
-                        ul.errors { @for error in &self.errors { li { (plain(error)) } } }
-                    }
-                    h2 { "Conversations" }
-                    (self.figures.filters())
-                    main { (PreEscaped(&self.conversations)) }
-                }
+        let body = html! {
+            h1 { "Replay" }
+            p.note { (self.subtitle) }
+            (self.figures.markup())
+            @if !self.errors.is_empty() {
+                h2 { "Could not be read" }
+                ul.errors { @for error in &self.errors { li { (plain(error)) } } }
             }
+            h2 { "Conversations" }
+            (self.figures.filters())
+            main { (PreEscaped(&self.conversations)) }
         };
-        writeln!(out, "{}", page.0)
+        let title = format!("Replay of {}", self.subtitle);
+        writeln!(out, "{}", document(GENERATOR, &title, &self.figures.filter_styles(), &body).0)
+    }
+}
+
+fn grade(passed: Option<bool>) -> Markup {
+    html! { @if let Some(passed) = passed { span.grade.failed[!passed] { (if passed { "passed" } else { "failed" }) } } }
+}
+
+fn document(generator: &str, title: &str, styles: &str, body: &Markup) -> Markup {
+    html! {
+        (DOCTYPE)
+        html lang="en" {
+            head {
+                meta charset="utf-8";
+                meta name="generator" content=(generator);
+                meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'";
+                meta name="viewport" content="width=device-width, initial-scale=1";
+                title { (title) }
+                style { (PreEscaped(include_str!("page.css"))) (PreEscaped(styles)) }
+            }
+            body { (body) }
+        }
     }
 }

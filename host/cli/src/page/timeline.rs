@@ -38,7 +38,7 @@ pub(super) struct Timeline {
 }
 
 /// Keeps the lines of a text, and spells out what would reorder or hide its characters.
-fn lines(text: &str) -> String {
+pub(super) fn lines(text: &str) -> String {
     text.lines().map(plain).collect::<Vec<_>>().join("\n")
 }
 

@@ -13,14 +13,15 @@ pub(crate) struct Ran {
     pub(crate) err: String,
 }
 
+impl Ran {
+    pub(crate) fn of(command: &mut Command) -> Self {
+        let (output, text) = (command.output().unwrap(), |bytes| String::from_utf8(bytes).unwrap());
+        Self { status: output.status.code().unwrap(), out: text(output.stdout), err: text(output.stderr) }
+    }
+}
+
 pub(crate) fn run_in(folder: impl AsRef<Path>, arguments: &str) -> Ran {
-    let output = Command::new(env!("CARGO_BIN_EXE_groundgate"))
-        .current_dir(folder.as_ref())
-        .args(arguments.split(' '))
-        .output()
-        .unwrap();
-    let text = |bytes| String::from_utf8(bytes).unwrap();
-    Ran { status: output.status.code().unwrap(), out: text(output.stdout), err: text(output.stderr) }
+    Ran::of(Command::new(env!("CARGO_BIN_EXE_groundgate")).current_dir(folder.as_ref()).args(arguments.split(' ')))
 }
 
 /// A folder with the sample drive and these files.

@@ -46,6 +46,16 @@ fn json_lines_have_an_entry_for_each_assistant_message() {
 }
 
 #[test]
+fn conversations_are_printed_in_their_order_however_long_each_takes() {
+    let turn = json!({"role": "user", "content": "Set the fan to 3, and open the window."});
+    let line = |id| format!("{}\n", json!({"id": id, "messages": vec![&turn; if id % 97 == 0 { 400 } else { 1 }]}));
+    let lines: String = (0..3000).map(line).collect();
+    let ran = run_in(folder(&[("many.jsonl", &lines)]), "replay --policy car --json many.jsonl");
+    let ids = ran.out.lines().map(|line| serde_json::from_str::<Value>(line).unwrap()["id"].as_u64().unwrap());
+    assert!(ids.eq(0..3000), "{}", ran.err);
+}
+
+#[test]
 fn the_exit_status_tells_holds_from_bad_input() {
     let folder = folder(&[
         ("clean.jsonl", r#"{"id": 1, "messages": []}"#),
@@ -115,6 +125,25 @@ fn text_from_a_recording_cannot_command_the_terminal() {
         format!("{}\n{}", json!({"id": hostile, "messages": messages}), json!({"messages": [{"role": hostile}]}));
     let out = run_in(folder(&[("bad.jsonl", &lines)]), "replay --policy car bad.jsonl").out;
     assert_eq!(out.matches(r"\u{1b}[2J\u{9b}\u{202e} \u{7}").count(), 6, "{out}");
+}
+
+#[test]
+fn text_from_a_result_stays_text_in_the_report_and_on_the_page() {
+    let hostile = "\u{1b}[2J\u{9b}\u{202e}<script>\nHeld 0";
+    let result = json!({"status": "SUCCESS", "result": {"navigation_active": true, "waypoints_id": ["a", hostile]}});
+    let calling =
+        |name, arguments| json!({"role": "assistant", "tool_calls": [{"name": name, "arguments": arguments}]});
+    let messages = [
+        calling("get_current_navigation_state", json!({})),
+        json!({"role": "tool", "content": result}),
+        calling("navigation_delete_destination", json!({"destination_id_to_delete": "b"})),
+    ];
+    let folder = folder(&[("bad.json", &json!({"messages": messages}).to_string())]);
+    let [report, page] =
+        ["", " --html"].map(|form| run_in(&folder, &format!("replay --policy car bad.json{form}")).out);
+    assert!(report.contains(r"is \u{1b}[2J\u{9b}\u{202e}<script> Held 0"), "{report}");
+    assert!(page.contains(r"is \u{1b}[2J\u{9b}\u{202e}&lt;script&gt; Held 0") && !page.contains("<script"));
+    assert!(!(report + &page).contains(['\u{1b}', '\u{9b}', '\u{202e}']));
 }
 
 #[test]

@@ -26,11 +26,15 @@ fn save(how: &str, path: &Path, block: &str) {
 /// `tools` takes the place of the page's own tools.json.
 fn follow(page: &str, tools: Option<&str>) {
     let (page, folder) = (std::fs::read_to_string(format!("{ROOT}/docs/{page}")).unwrap(), folder(&[]));
+    let shop = folder.path().join("examples/shop");
+    std::fs::create_dir_all(&shop).unwrap();
+    for file in std::fs::read_dir(format!("{ROOT}/examples/shop")).unwrap().map(Result::unwrap) {
+        std::fs::copy(file.path(), shop.join(file.file_name())).unwrap();
+    }
     let (parts, mut commands) = (Vec::from_iter(page.split("```")), 0);
-    for pair in parts.chunks_exact(2) {
-        let (language, block) = pair[1].split_once('\n').unwrap();
-        let order =
-            pair[0].trim_end().strip_suffix(" -->").and_then(|text| text.rsplit_once("<!-- ")?.1.split_once(' '));
+    for [prose, code] in parts.as_chunks().0 {
+        let (language, block) = code.split_once('\n').unwrap();
+        let order = prose.trim_end().strip_suffix(" -->").and_then(|text| text.rsplit_once("<!-- ")?.1.split_once(' '));
         if let Some((how, file)) = order {
             save(how, &folder.path().join(file), tools.filter(|_| file == "tools.json").unwrap_or(block));
         }
@@ -50,7 +54,7 @@ fn follow(page: &str, tools: Option<&str>) {
 
 #[test]
 fn the_pages_with_commands_do_what_they_say() {
-    ["tutorial.md", "reference.md", "compare.md"].iter().for_each(|page| follow(page, None));
+    ["tutorial.md", "reference.md", "compare.md", "tuning.md", "diff.md"].iter().for_each(|page| follow(page, None));
 }
 
 #[test]

@@ -162,6 +162,19 @@ impl<'c> Compiler<'c> {
         Ok(())
     }
 
+    /// False if `condition` is true, and true if it is false or unknown.
+    pub(crate) fn unless(&mut self, condition: &Expression) -> Result<(), Mistake> {
+        self.value_of(condition, &Type::Bool)?;
+        self.code.emit(Op::Not);
+        // A branch is taken only on false.
+        let if_met = self.code.emit(Op::Branch);
+        self.code.constant(true);
+        self.code.emit(Op::Return);
+        self.code.land(if_met);
+        self.code.constant(false);
+        Ok(())
+    }
+
     /// `when ? items : []`.
     pub(crate) fn items_if(&mut self, when: &Expression, items: &Expression) -> Result<(), Mistake> {
         self.choose(

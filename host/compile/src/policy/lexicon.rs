@@ -1,6 +1,6 @@
 //! All words that the gate listens for.
 
-use std::collections::BTreeSet;
+use std::collections::BTreeMap;
 
 use foldhash::HashSet;
 use groundgate_core::format::{Class, LEXICON_BUCKETS, STEM, WordList, lexicon_bucket};
@@ -11,7 +11,10 @@ use crate::{Error, Mistake};
 
 pub(super) fn fold(text: &str, is_name: bool) -> String {
     let mut buffer = vec![0; 2 * text.len()];
-    groundgate_core::fold_words(text, is_name, &mut buffer).unwrap_or_default().replace('\n', " ")
+    let length = groundgate_core::fold_words(text, is_name, &mut buffer).map_or(0, str::len);
+    buffer.truncate(length);
+    buffer.iter_mut().filter(|byte| **byte == b'\n').for_each(|byte| *byte = b' ');
+    String::from_utf8(buffer).expect("folded text is UTF-8")
 }
 
 /// What four bits can count.
@@ -20,17 +23,19 @@ const MAX_SHARED: usize = 15;
 /// A folded phrase, and whether it admits any ending.
 type Words = (String, bool);
 
-/// Whether a phrase with these words would be found in the folded `text`.
-fn is_inside((words, is_stem): &Words, text: &str) -> bool {
+/// Whether one of the phrases would be found in the folded `text`.
+fn any_inside(phrases: &[Words], text: &str) -> bool {
     let mut starts = std::iter::successors(Some(text), |rest| Some(rest.split_once(' ')?.1));
     starts.any(|rest| {
-        rest.strip_prefix(words).is_some_and(|after| *is_stem || after.is_empty() || after.starts_with(' '))
+        phrases.iter().any(|(words, is_stem)| {
+            (*is_stem || rest.as_bytes().get(words.len()).is_none_or(|after| *after == b' ')) && rest.starts_with(words)
+        })
     })
 }
 
-/// Phrases by their class.
+/// Phrases by their class. Repeats are dropped when it is written.
 #[derive(Default)]
-pub(super) struct Lexicon(BTreeSet<(Class, Words)>);
+pub(super) struct Lexicon(BTreeMap<Class, Vec<Words>>);
 
 impl Lexicon {
     pub(super) fn add(&mut self, class: Class, item: Item<'_>) -> Result<(), Mistake> {
@@ -49,52 +54,56 @@ impl Lexicon {
             let help = "write a word or a phrase, with `*` for any ending after three letters or more";
             return Err(place.mistake("this cannot be looked for", help));
         }
-        self.0.insert((class, (folded, is_stem)));
+        self.0.entry(class).or_default().push((folded, is_stem));
         Ok(())
     }
 
     /// Makes sure that `text` counts as naming the subject of this class.
     pub(super) fn cover(&mut self, class: Class, text: &str) {
         let folded = fold(text, false);
-        if !folded.is_empty() && !self.of(class).any(|words| is_inside(words, &folded)) {
+        if !folded.is_empty() && !any_inside(self.of(class), &folded) {
             let start = &folded[..folded.floor_char_boundary(usize::from(STEM) - 1)];
-            self.0.insert((class, (start.to_owned(), start.len() < folded.len())));
+            self.0.entry(class).or_default().push((start.to_owned(), start.len() < folded.len()));
         }
     }
 
     /// A phrase hides the words inside it. A term that has a "no" or a "but" in it must still keep an answer from being a yes.
     pub(super) fn keep_objections(&mut self) {
         let [negation, hedge] = [WordList::Negation, WordList::Hedge].map(|list| Class::List(list as u8));
-        let objections = Vec::from_iter([negation, hedge].into_iter().flat_map(|class| self.of(class)));
-        let listed = HashSet::from_iter(self.0.iter().filter(|it| matches!(it.0, Class::List(_))).map(|it| &it.1));
-        let hiding = Vec::from_iter(self.0.iter().filter_map(|(class, term)| {
-            let may_hide = matches!(class, Class::Term(_)) && !listed.contains(term);
-            (may_hide && objections.iter().any(|words| is_inside(words, &term.0))).then(|| (hedge, term.clone()))
-        }));
-        self.0.extend(hiding);
+        let objections = [self.of(negation), self.of(hedge)].concat();
+        let of_kind = |is_it: fn(&Class) -> bool| self.0.iter().filter(move |it| is_it(it.0)).flat_map(|it| it.1);
+        let terms = of_kind(|class| matches!(class, Class::Term(_)));
+        let mut hiding = HashSet::from_iter(terms.filter(|term| any_inside(&objections, &term.0)));
+        of_kind(|class| matches!(class, Class::List(_))).for_each(|listed| _ = hiding.remove(listed));
+        let hiding = Vec::from_iter(hiding.into_iter().cloned());
+        self.0.entry(hedge).or_default().extend(hiding);
     }
 
-    fn of(&self, class: Class) -> impl Iterator<Item = &Words> {
-        self.0.range((class, Words::default())..).take_while(move |(other, _)| *other == class).map(|(_, words)| words)
+    fn of(&self, class: Class) -> &[Words] {
+        self.0.get(&class).map_or(&[], Vec::as_slice)
     }
 
     pub(super) fn write(&self, out: &mut Writer) -> Result<(), Error> {
-        let mut entries =
-            Vec::from_iter(self.0.iter().map(|(class, (words, is_stem))| (words.as_bytes(), *is_stem, *class)));
-        entries.sort_unstable();
-        let (mut buckets, mut last) = (vec![Vec::new(); LEXICON_BUCKETS], vec![[].as_slice(); LEXICON_BUCKETS]);
-        for (words, is_stem, class) in entries {
-            let bucket = lexicon_bucket(words);
-            let before = std::mem::replace(&mut last[bucket], words);
-            let shared = before.iter().zip(words).take(MAX_SHARED).take_while(|(one, other)| one == other).count();
-            buckets[bucket].push((words.len() - shared) as u8 | if is_stem { STEM } else { 0 });
-            buckets[bucket].extend((class.encode() | (shared as u16) << 12).to_le_bytes());
-            buckets[bucket].extend(&words[shared..]);
+        // One more than there are, to mark the end of the last.
+        let mut buckets = vec![Vec::new(); LEXICON_BUCKETS + 1];
+        for (class, phrases) in &self.0 {
+            for (words, is_stem) in phrases {
+                buckets[lexicon_bucket(words.as_bytes())].push((words.as_bytes(), *is_stem, *class));
+            }
         }
-        for bucket in buckets.iter().chain([&Vec::new()]) {
+        for mut entries in buckets {
             let too_large = |_| Error::TooLarge(format!("the policy's words are over the limit of {} bytes", u16::MAX));
             out.buckets.push(u16::try_from(out.lexicon.len()).map_err(too_large)?.into());
-            out.lexicon.extend(bucket);
+            entries.sort_unstable();
+            entries.dedup();
+            let mut before: &[u8] = &[];
+            for (words, is_stem, class) in entries {
+                let shared = before.iter().zip(words).take(MAX_SHARED).take_while(|(one, other)| one == other).count();
+                out.lexicon.push((words.len() - shared) as u8 | if is_stem { STEM } else { 0 });
+                out.lexicon.extend((class.encode() | (shared as u16) << 12).to_le_bytes());
+                out.lexicon.extend(&words[shared..]);
+                before = words;
+            }
         }
         Ok(())
     }

@@ -25,12 +25,19 @@ impl Build<'_, '_> {
         outer: Results,
     ) -> Result<Results, Mistake> {
         let Some(item) = item else { return Ok(outer) };
-        let (table, mut results) = (item.table(&["payload", "failed", "unknown"])?, outer);
+        let (table, mut results) = (item.table(&["payload", "failed", "succeeded", "unknown"])?, outer);
         if let Some(payload) = table.get("payload") {
             results.payload.set(self.typed_value(&with_result(scope), Some(payload), &Type::Any)?);
         }
         if let Some(failed) = table.get("failed") {
             results.failed.set(self.typed_value(&with_payload(scope), Some(failed), &Type::Bool)?);
+        }
+        if let Some(succeeded) = table.get("succeeded") {
+            let (place, scope) = (succeeded.place(), with_payload(scope));
+            if table.get("failed").is_some() {
+                return Err(place.mistake("`succeeded` takes the place of `failed`", "keep one of the two"));
+            }
+            results.failed.set(self.program(&scope, &place, |code| code.unless(&succeeded.expression()?))?);
         }
         if let Some(unknown) = table.get("unknown") {
             let markers = unknown.items().into_iter().map(Item::text).collect::<Result<Value, _>>()?;

@@ -5,7 +5,7 @@ use groundgate_core::json::{self, Number};
 use serde_json::Value;
 
 use super::lower::{Keywords, Lowering, Problem};
-use super::{Node, automaton, pattern};
+use super::{Node, automaton, look_ahead, pattern};
 
 fn assertion(kind: Asserts, data: Span) -> Assertion {
     Assertion { kind, negative: 0, low: 0.into(), high: 0.into(), data }
@@ -145,7 +145,9 @@ impl Lowering<'_, '_> {
             return Ok(known.clone());
         }
         let build = |part: pattern::Part| {
-            let data = self.out.automata.add(&automaton::build(&part.regex)?);
+            let table =
+                if part.look_aheads.is_empty() { automaton::build(&part.regex) } else { look_ahead::build(&part) };
+            let data = self.out.automata.add(&table?.into_bytes());
             Ok(Assertion { negative: part.must_not_match.into(), ..assertion(Asserts::Pattern, data) })
         };
         let assertions = pattern::translate(source)

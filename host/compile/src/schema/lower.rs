@@ -1,7 +1,6 @@
 //! Walks one JSON Schema, and lowers the keywords that hold further schemas.
 
-use std::collections::HashMap;
-
+use foldhash::HashMap;
 use groundgate_core::format::{ANY, Applies, NEVER, types};
 use serde_json::Value;
 
@@ -16,12 +15,12 @@ const MAX_NESTING: usize = 200;
 /// The pointer to a keyword, and what is wrong with it.
 pub(super) type Problem = (String, String);
 
-/// A schema object's keywords.
-pub(super) struct Keywords<'s>(HashMap<&'s str, &'s Value>);
+/// A schema object's keywords. It has a few, and is asked for dozens.
+pub(super) struct Keywords<'s>(Vec<(&'s str, &'s Value)>);
 
 impl<'s> Keywords<'s> {
     pub(super) fn get(&self, keyword: &str) -> Option<&'s Value> {
-        self.0.get(keyword).copied()
+        self.0.iter().rfind(|(other, _)| *other == keyword).map(|(_, value)| *value)
     }
 }
 
@@ -37,7 +36,7 @@ pub(super) struct Lowering<'l, 's> {
 
 pub(super) fn root(schemas: &mut Schemas, schema: &Value, out: &mut Writer) -> Result<Node, Problem> {
     let references = References::new(schema).map_err(|problem| ("/$schema".to_owned(), problem))?;
-    Lowering { schemas, out, references, pointer: String::new(), nesting: 0, targets: HashMap::new() }.node(schema)
+    Lowering { schemas, out, references, pointer: String::new(), nesting: 0, targets: HashMap::default() }.node(schema)
 }
 
 impl<'s> Lowering<'_, 's> {

@@ -5,12 +5,12 @@ mod automaton;
 mod closing;
 mod describe;
 pub(crate) mod keywords;
+mod look_ahead;
 mod lower;
 mod pattern;
 mod references;
 
-use std::collections::HashMap;
-
+use foldhash::HashMap;
 use groundgate_core::format::{self, ANY, Applicator, Applies, Assertion, NEVER, types};
 use groundgate_core::json::MAX_DEPTH;
 
@@ -76,7 +76,7 @@ pub(crate) struct Schemas {
 impl Schemas {
     pub(crate) fn new() -> Self {
         let mut schemas =
-            Self { nodes: Vec::new(), indexes: HashMap::new(), patterns: HashMap::new(), chains: Vec::new() };
+            Self { nodes: Vec::new(), indexes: HashMap::default(), patterns: HashMap::default(), chains: Vec::new() };
         assert_eq!(schemas.intern(Node::of_types(types::ALL)), ANY);
         assert_eq!(schemas.intern(Node { expects: describe::NOTHING.to_owned(), ..Node::of_types(0) }), NEVER);
         schemas

@@ -7,44 +7,67 @@ use std::str::Chars;
 /// ECMA-262's `\s`.
 const SPACE: &str = r"\t-\r \x{a0}\x{1680}\x{2000}-\x{200a}\x{2028}\x{2029}\x{202f}\x{205f}\x{3000}\x{feff}";
 
+/// Starts the name of an empty group that stands for a look-ahead. Its index follows.
+pub(super) const LOOK_AHEAD: &str = "look.ahead.";
+
 /// A string matches the pattern if it satisfies all of its parts.
 pub(super) struct Part {
     pub(super) regex: String,
     pub(super) must_not_match: bool,
+    /// Those in the middle of it.
+    pub(super) look_aheads: Vec<Part>,
 }
 
-/// Look-aheads straight after a leading `^` become parts of their own.
+/// Look-aheads straight after a leading `^` become parts of their own, as apart their automata are much smaller.
 pub(super) fn translate(pattern: &str) -> Result<Vec<Part>, String> {
-    let mut parts = Vec::new();
-    let mut rest = pattern.strip_prefix('^').unwrap_or_default();
-    while let Some(inner) = rest.strip_prefix("(?=").or(rest.strip_prefix("(?!")) {
-        let group = sequence(inner)?;
-        let after = group.rest.strip_prefix(')').ok_or("a group is not closed")?;
-        parts.push(Part { regex: format!("^(?:{})", group.regex), must_not_match: rest.starts_with("(?!") });
-        rest = after;
-    }
-    let whole = sequence(if parts.is_empty() { pattern } else { rest })?;
+    let whole = sequence(pattern, 0)?;
     if !whole.rest.is_empty() {
         return Err("a `)` closes no group".to_owned());
     }
-    if !parts.is_empty() && whole.has_alternatives {
-        return Err("its look-ahead covers only the first alternative; put the alternatives in a group".to_owned());
+    let mut parts = Vec::new();
+    let mut rest = pattern.strip_prefix('^').filter(|_| !whole.has_alternatives).unwrap_or_default();
+    while let Some((look_ahead, after)) = look_ahead(rest, 0)? {
+        parts.push(look_ahead.anchored());
+        rest = after;
     }
-    let regex = if parts.is_empty() { whole.regex } else { format!("^(?:{})", whole.regex) };
-    parts.push(Part { regex, must_not_match: false });
+    parts.push(if parts.is_empty() { whole.part } else { sequence(rest, 0)?.part.anchored() });
     Ok(parts)
 }
 
+impl Part {
+    fn anchored(self) -> Self {
+        Self { regex: format!("^(?:{})", self.regex), ..self }
+    }
+}
+
+/// The look-ahead that `text` starts with, and what follows it. `outer` is how many it stands in.
+fn look_ahead(text: &str, outer: usize) -> Result<Option<(Part, &str)>, String> {
+    let Some(inner) = text.strip_prefix("(?=").or(text.strip_prefix("(?!")) else { return Ok(None) };
+    if outer > 0 {
+        return Err("a look-ahead inside another is not supported".to_owned());
+    }
+    let group = sequence(inner, outer + 1)?;
+    let after = group.rest.strip_prefix(')').ok_or("a group is not closed")?;
+    Ok(Some((Part { must_not_match: text.starts_with("(?!"), ..group.part }, after)))
+}
+
 struct Sequence<'p> {
-    regex: String,
+    part: Part,
     has_alternatives: bool,
     rest: &'p str,
 }
 
 /// Translates up to the first `)` that it has not opened.
-fn sequence(pattern: &str) -> Result<Sequence<'_>, String> {
+fn sequence(pattern: &str, outer: usize) -> Result<Sequence<'_>, String> {
     let (mut regex, mut has_alternatives, mut depth, mut rest) = (String::new(), false, 0usize, pattern);
+    let mut look_aheads = Vec::new();
     while let Some(character) = rest.chars().next().filter(|next| *next != ')' || depth > 0) {
+        if let Some((look_ahead, after)) = look_ahead(rest, outer)? {
+            regex += &format!("(?P<{LOOK_AHEAD}{}>)", look_aheads.len());
+            look_aheads.push(look_ahead);
+            rest = after;
+            continue;
+        }
         rest = &rest[character.len_utf8()..];
         match character {
             '\\' | '[' => {
@@ -53,8 +76,8 @@ fn sequence(pattern: &str) -> Result<Sequence<'_>, String> {
                 rest = &rest[rest.len() - characters.map(char::len_utf8).sum::<usize>()..];
             }
             '.' => regex += r"[^\n\r\x{2028}\x{2029}]",
-            '(' if ["?=", "?!", "?<=", "?<!"].iter().any(|opener| rest.starts_with(opener)) => {
-                return Err("look-around is supported only as look-aheads straight after a leading `^`".to_owned());
+            '(' if rest.starts_with("?<=") || rest.starts_with("?<!") => {
+                return Err("look-behinds are not supported".to_owned());
             }
             // A brace that starts no count is an ordinary character.
             '{' if !starts_count(rest) => regex += r"\{",
@@ -65,7 +88,7 @@ fn sequence(pattern: &str) -> Result<Sequence<'_>, String> {
             }
         }
     }
-    Ok(Sequence { regex, has_alternatives, rest })
+    Ok(Sequence { part: Part { regex, must_not_match: false, look_aheads }, has_alternatives, rest })
 }
 
 fn starts_count(rest: &str) -> bool {

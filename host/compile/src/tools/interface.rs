@@ -1,10 +1,9 @@
 //! Tells whether a live tool list is one that a pack was compiled for, less some tools and parameters.
 
-use std::collections::HashMap;
-
+use foldhash::HashMap;
 use groundgate_core::Pack;
 use groundgate_core::format::{RuleKind, checksum};
-use serde_json::{Value, json};
+use serde_json::{Value, json, to_vec};
 
 use super::{Capability, Tool, ToolList};
 use crate::schema::keywords::{self, ANNOTATIONS};
@@ -57,10 +56,10 @@ impl ToolList {
 impl Tool {
     /// A hash for each parameter, and one for the rest of the schema. None of them is 0.
     pub(crate) fn interface(&self) -> HashMap<Option<&str>, u32> {
-        let hash = |value: &Value| checksum(value.to_string().as_bytes()).max(1);
+        let hash = |json: serde_json::Result<Vec<u8>>| checksum(&json.expect("values are JSON")).max(1);
         let mut schema = self.schema.clone();
         strip(&mut schema);
-        let mut interface = HashMap::new();
+        let mut interface = HashMap::default();
         if let Some(root) = schema.as_object_mut() {
             let (properties, required) = (root.remove("properties").unwrap_or_default(), root.remove("required"));
             let mut required = if let Some(Value::Array(names)) = required { names } else { Vec::new() };
@@ -69,12 +68,12 @@ impl Tool {
             for (name, _) in self.schema["properties"].as_object().into_iter().flatten().filter(|(_, it)| **it != false)
             {
                 let is_required = required.extract_if(.., |other| other == name).count() > 0;
-                interface.insert(Some(name.as_str()), hash(&json!([properties[name], is_required])));
+                interface.insert(Some(name.as_str()), hash(to_vec(&(&properties[name], is_required))));
             }
             root.insert("required".to_owned(), required.into());
             root.sort_keys();
         }
-        interface.insert(None, hash(&schema));
+        interface.insert(None, hash(to_vec(&schema)));
         interface
     }
 }
@@ -87,7 +86,7 @@ fn strip(schema: &mut Value) {
     });
     schema.sort_keys();
     if let Some(Value::Array(names)) = schema.get_mut("required") {
-        names.sort_by_key(Value::to_string);
+        names.sort_by_cached_key(Value::to_string);
     }
     for (keyword, value) in schema {
         match (keywords::holds_schemas(keyword), value) {

@@ -3,9 +3,9 @@
 mod interface;
 mod overlay;
 
-use std::collections::HashMap;
 use std::path::Path;
 
+use foldhash::HashMap;
 pub use overlay::Capability;
 use serde_json::{Map, Value, json};
 
@@ -62,13 +62,13 @@ impl ToolList {
         }
         let mut list = Self::default();
         list.add(Value::Array(values))?;
-        let mut schemas = HashMap::new();
+        let mut schemas = HashMap::default();
         for tool in &list.tools {
             if schemas.insert(&tool.name, tool).is_some_and(|other| other != tool) {
                 return Err(format!("two different tools are called `{}`", tool.name));
             }
         }
-        let mut names = std::collections::HashSet::new();
+        let mut names = foldhash::HashSet::default();
         list.tools.retain(|tool| names.insert(tool.name.clone()));
         Ok(list)
     }
@@ -113,6 +113,15 @@ impl ToolList {
             false => json!({"name": tool.name, "parameters": tool.schema}),
         };
         Value::from_iter(self.tools.iter().map(entry)).to_string()
+    }
+
+    /// With all else that the list says of each tool, such as its description.
+    pub fn to_full_json(&self) -> String {
+        let entry = |tool: &Tool| {
+            let own = [("name".to_owned(), json!(tool.name)), ("parameters".to_owned(), tool.schema.clone())];
+            Value::from_iter(own.into_iter().chain(tool.rest.clone()))
+        };
+        format!("{:#}\n", Value::from_iter(self.tools.iter().map(entry)))
     }
 
     /// The names of the tools, in order.

@@ -1,7 +1,6 @@
 //! A catalogue says what there can be, and a live list what there is now.
 
-use std::collections::HashMap;
-
+use foldhash::HashMap;
 use serde_json::{Value, json};
 
 use super::{Tool, ToolList};
